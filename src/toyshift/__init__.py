@@ -1,0 +1,1 @@
+"""Feature alignment across the shift from toys to web photos."""

@@ -1,0 +1,39 @@
+"""The `toyshift` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from toyshift.errors import UserError
+
+COMMANDS = {
+    "table": "rebuild one table from recorded runs",
+    "run": "train and score what a study or one of its tables needs",
+    "verify": "compare a rerun with the recorded values",
+    "prepare": "turn a dataset as published into packed splits",
+    "score": "measure how your own features align across two domains",
+    "study": "run the experiments on two folders of images",
+    "features": "extract features of two folders, ready for `score`",
+    "stage": "run one stage of dvc.yaml",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="toyshift", description="Feature alignment across the toy-to-web shift.")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if argv[:1] == [name]:  # importing only the chosen command keeps start-up fast
+            command = import_module(f"toyshift.cli.{name}")
+            command.configure(subparser)
+            subparser.set_defaults(command=command.run)
+    args = parser.parse_args(argv)
+    try:
+        return args.command(args) or 0
+    except (UserError, OSError) as error:
+        print(f"toyshift: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("toyshift: interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,1 @@
+"""Sources, and the one packed format that they all become."""

@@ -1,0 +1,59 @@
+"""What every data source gives the packer: manifest rows with their decoded images, a chunk at a time."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+Domain = Literal["toy", "web"]
+Split = Literal["train", "val", "test"]
+
+
+class Row(NamedTuple):
+    """One image's line of the manifest."""
+
+    label: str  # the manifest's `class`
+    domain: Domain
+    object: str  # unique within its class; a lone photo is its own object
+    split: Split
+    origin: str  # the file or frame, unique within its object, with no machine path
+    clip: str = ""
+    view: str = ""  # a viewpoint name that objects share, where one is known
+
+
+@dataclass
+class Chunk:
+    rows: list[Row] = field(default_factory=list)
+    images: list[np.ndarray] = field(default_factory=list)  # uint8, size x size x RGB
+    unreadable: list[str] = field(default_factory=list)  # "path: reason"; any of these fails the pack
+    notes: list[str] = field(default_factory=list)  # shortfalls worth telling; kept with the pack
+
+
+class Task(NamedTuple):
+    name: str  # unique and stable, so that an interrupted import can skip what it has done
+    decode: Callable[[], Chunk]  # runs in a worker thread
+
+
+class Source(BaseModel, frozen=True, extra="forbid"):
+    """One domain of a dataset. Its fields are a row of `packs` in params.yaml."""
+
+    size: int = Field(ge=8, le=1024)
+
+    @abstractmethod
+    def title(self) -> str:
+        """The data's name, as captions give it."""
+
+    @abstractmethod
+    def counts(self) -> dict[Split, int]:
+        """Images per split, without decoding any."""
+
+    @abstractmethod
+    def tasks(self, done: Container[str]) -> Iterable[Task]:
+        """The work in a fixed order. Tasks named in `done` may be left out, which saves reading their input."""
+
+    def inputs(self) -> str:
+        """A cheap fingerprint of the files read, so that an import never resumes over changed input."""
+        return ""

@@ -1,0 +1,54 @@
+"""Writing files so that a half-written one never passes for finished, and reading versioned records."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from toyshift.errors import UserError
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only once it is whole and on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, record: dict[str, Any]) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(record, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path, newest_format: int = 1) -> dict[str, Any]:
+    """Read a record, refusing one that a later release wrote in a format unknown here."""
+    try:
+        record: dict[str, Any] = json.loads(path.read_bytes())
+        version = int(record["format"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is damaged, or is not a toyshift record.") from error
+    if version > newest_format:
+        raise UserError(f"{path} has format {version}; this toyshift reads up to {newest_format}. Upgrade it.")
+    return record
+
+
+def digest(*parts: Any) -> str:
+    """A short, stable hash of JSON-like values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def code_digest(subpackage: str) -> str:
+    """A hash of one subpackage's source, which tells whether stored work came from this code."""
+    folder = Path(__file__).parent / subpackage
+    return digest(*(path.read_text(encoding="utf-8") for path in sorted(folder.rglob("*.py"))))

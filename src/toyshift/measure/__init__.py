@@ -1,0 +1,1 @@
+"""Measures of a feature space: arrays in, records out."""
