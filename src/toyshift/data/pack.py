@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from toyshift.errors import UserError
-from toyshift.files import read_json
+from toyshift.files import atomic, read_json
 
 FORMAT = 1
+TEXT_COLUMNS = ["class", "domain", "object", "split", "origin", "clip", "view"]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Pack:
     def manifest(self) -> pd.DataFrame:
         """class, domain, object, split, origin, clip, view (all text), and each image's `row` in `images`."""
         table = pd.read_csv(self.folder / "manifest.csv", dtype=str, keep_default_na=False)
-        return table.astype({"row": int})
+        return table.apply(lambda column: column.str.removeprefix("'")).astype({"row": int})
 
     @cached_property
     def images(self) -> np.ndarray:
@@ -38,3 +39,11 @@ class Pack:
         if path.stat().st_size != np.prod(shape):
             raise UserError(f"{path} is not the size that pack.json states. Delete {self.folder} and pack it again.")
         return np.memmap(path, dtype=np.uint8, mode="r", shape=shape)
+
+
+def write_manifest(folder: Path, lines: list[tuple[Any, ...]]) -> None:
+    table = pd.DataFrame(lines, columns=[*TEXT_COLUMNS, "row"])
+    for name in TEXT_COLUMNS:  # a leading apostrophe keeps a spreadsheet from running a name as a formula
+        table[name] = table[name].str.replace(r"^([=+\-@'\s])", r"'\1", regex=True)
+    with atomic(folder / "manifest.csv") as scratch:
+        table.to_csv(scratch, index=False, lineterminator="\r\n")

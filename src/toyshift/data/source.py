@@ -1,6 +1,7 @@
 """What every data source gives the packer: manifest rows with their decoded images, a chunk at a time."""
 
 from abc import abstractmethod
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -8,8 +9,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field
 
+from toyshift.errors import UserError
+
 Domain = Literal["toy", "web"]
 Split = Literal["train", "val", "test"]
+SPLITS: tuple[Split, ...] = ("train", "val", "test")  # each more held out than the last
 
 
 class Row(NamedTuple):
@@ -57,3 +61,19 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     def inputs(self) -> str:
         """A cheap fingerprint of the files read, so that an import never resumes over changed input."""
         return ""
+
+
+def count_splits(rows: Iterable[Row]) -> dict[Split, int]:
+    counts = Counter(row.split for row in rows)
+    return {split: counts[split] for split in SPLITS}
+
+
+def check_objects(rows: Iterable[Row]) -> None:
+    """Refuse views of one object in two splits, which would inflate accuracy."""
+    sides = defaultdict(set)
+    for row in rows:
+        sides[row.label, row.object].add(row.split)
+    torn = [f"{'/'.join(key)}: {', '.join(sorted(splits))}" for key, splits in sorted(sides.items()) if len(splits) > 1]
+    if torn:
+        advice = "These objects are in more than one split. Move each to one side, or rename those that differ:"
+        raise UserError("\n  ".join([advice, *torn]))

@@ -1,0 +1,128 @@
+"""A user's images: `class/image` or `class/object/image`, with or without train, val and test folders."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from toyshift.data.images import SUFFIXES, file_tasks, note_task
+from toyshift.data.raw import fingerprint, is_junk, walk
+from toyshift.data.source import Domain, Row, Source, Split, Task, check_objects, count_splits
+from toyshift.errors import UserError
+from toyshift.files import digest
+
+SPLIT_FOLDERS: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "val": "val",
+    "valid": "val",
+    "validation": "val",
+    "test": "test",
+    "testing": "test",
+}
+HELD_OUT_SHARE: dict[Split, float] = {"test": 0.2, "val": 0.15}  # of a class's objects, where no folder gives the split
+
+
+class Listing(NamedTuple):
+    rows: list[Row]
+    paths: list[Path]  # one per row
+    notes: list[str]
+
+
+class Folders(Source, frozen=True):
+    source: Literal["folders"] = "folders"
+    path: Path
+    domain: Domain
+    seed: int = 0
+
+    def title(self) -> str:
+        return _text(self.path.expanduser().resolve().name)
+
+    def listing(self) -> Listing:
+        return list_folder(self.path.expanduser(), self.domain, self.seed)
+
+    def counts(self) -> dict[Split, int]:
+        return count_splits(self.listing().rows)
+
+    def inputs(self) -> str:
+        return fingerprint([self.path.expanduser()])
+
+    def tasks(self, done: Container[str]) -> Iterable[Task]:
+        rows, paths, notes = self.listing()
+        return [note_task(notes), *file_tasks("images", rows, paths, self.size)]
+
+
+def list_folder(root: Path, domain: Domain, seed: int = 0) -> Listing:
+    """Every image's row and path, and what is worth telling about the folder. No image is opened."""
+    if not root.is_dir():
+        raise UserError(f"{root} is not a folder.")
+    rows, paths, skipped, unsplit = [], [], [], []
+    for path in walk(root):
+        origin = _text("/".join(path.parts[len(root.parts) :]))
+        folders = [_fold(name) for name in origin.split("/")[:-1]]
+        given = next((name for name in folders[:2] if name in SPLIT_FOLDERS), None)  # above the class, or below it
+        if given:
+            folders.remove(given)
+        if not folders or path.suffix.lower() not in SUFFIXES:
+            skipped.append(origin)
+            continue
+        if not given:
+            unsplit.append(origin)
+        label, name, clip = folders[0], "".join(folders[1:2]) or origin, "/".join(folders[2:])
+        rows.append(Row(label, domain, name, SPLIT_FOLDERS[given or "train"], origin, clip))
+        paths.append(path)
+    if not rows:
+        raise UserError(f"{root} has no images in class folders. Lay it out as class/image or class/object/image.")
+    if 0 < len(unsplit) < len(rows):
+        raise UserError(
+            f"{root} has images both in train, val or test folders and outside them, such as {unsplit[0]}. "
+            "Move those into a split or out of the folder."
+        )
+    check_objects(rows)
+
+    notes = [f"The class folder {name} has no images." for name in _empty_classes(root, rows)]
+    if skipped:
+        notes.append(f"Skipped as not images in a class folder ({len(skipped)}): {', '.join(skipped[:5])}")
+    if {row.split for row in rows} == {"train", "val"}:
+        notes.append("With no test folder, the validation folder is the test set, and validation is drawn from train.")
+        rows = [row._replace(split="test") if row.split == "val" else row for row in rows]
+    rows = _hold_out(rows, seed)
+    for split in ("train", "test"):
+        if lacking := {row.label for row in rows} - {row.label for row in rows if row.split == split}:
+            notes.append(f"No {split} objects in: {', '.join(sorted(lacking))}. A folder within a class is one object.")
+    return Listing(rows, paths, notes)
+
+
+def _text(name: str) -> str:
+    """A file name as text that is the same on every system."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def _fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _empty_classes(root: Path, rows: list[Row]) -> list[str]:
+    used = {"/".join(row.origin.split("/")[:depth]) for row in rows for depth in (1, 2)}
+    top = list(root.glob("*/"))
+    below = [path for folder in top if _fold(folder.name) in SPLIT_FOLDERS for path in folder.glob("*/")]
+    names = (_text(path.relative_to(root).as_posix()) for path in top + below if not is_junk(path.name))
+    return sorted(name for name in names if name not in used)
+
+
+def _hold_out(rows: list[Row], seed: int) -> list[Row]:
+    """Draw whole objects from train for each split that has no images. A class keeps at least one."""
+    absent = [split for split in HELD_OUT_SHARE if all(row.split != split for row in rows)]
+    objects = defaultdict(set)
+    for row in rows:
+        if row.split == "train":
+            objects[row.label].add(row.object)
+    moved: dict[tuple[str, str], Split] = {}
+    for label, names in objects.items():
+        left = sorted(names, key=lambda name: (digest(seed, label, _fold(name).rpartition("/")[2]), name))
+        for split in absent:
+            for _ in range(min(max(1, round(HELD_OUT_SHARE[split] * len(names))), len(left) - 1)):
+                moved[label, left.pop()] = split
+    return [row._replace(split=moved.get((row.label, row.object), row.split)) for row in rows]

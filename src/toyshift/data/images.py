@@ -1,0 +1,88 @@
+"""Any image file as a viewer shows it: upright, in sRGB, on white where it is transparent."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from toyshift.data.source import Chunk, Row, Task
+from toyshift.errors import UserError
+
+# Told apart by content. Pillow's other formats are left out, as some of them run an interpreter.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
+READABLE = "jpg jpeg jpe jfif png webp avif tif tiff bmp gif ppm pgm pbm pnm jp2"
+UNREADABLE = "heic heif jxl dng cr2 cr3 nef arw"  # still photos, so they are reported and never skipped
+SUFFIXES = {f".{suffix}" for suffix in f"{READABLE} {UNREADABLE}".split()}
+
+File = Path | bytes
+
+
+def open_rgb(file: File, at_least: int | None = None) -> Image.Image:
+    """Decode a file, or raise UserError with the reason. A large JPEG may shrink to `at_least` pixels a side."""
+    try:
+        with Image.open(BytesIO(file) if isinstance(file, bytes) else file, formats=FORMATS) as image:
+            if at_least:
+                image.draft(None, (at_least, at_least))
+            image.load()
+            return _as_shown(ImageOps.exif_transpose(image))
+    except UnidentifiedImageError as error:
+        raise UserError("not an image in a known format; save it as JPEG or PNG") from error
+    except Exception as error:  # Pillow's decoders raise many kinds
+        raise UserError(getattr(error, "strerror", None) or str(error)) from error
+
+
+def _as_shown(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode[0] in "IF":  # Pillow would clip 16-bit and floating-point grey to white or black
+        levels = np.asarray(image) * (255 if image.mode == "F" else 255 / 65535)
+        image = Image.fromarray(np.nan_to_num(levels).clip(0, 255).round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    if image.mode != "CMYK":
+        image = image.convert("RGB")
+    if profile:
+        with suppress(ImageCms.PyCMSError):  # viewers ignore a profile that is broken or does not fit
+            return _to_srgb(profile, image.mode).apply(image)
+    return image.convert("RGB")
+
+
+@lru_cache(maxsize=32)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
+    srgb, shareable = ImageCms.createProfile("sRGB"), ImageCms.Flags.NOCACHE
+    return ImageCms.buildTransform(BytesIO(profile), srgb, mode, "RGB", flags=shareable)
+
+
+def resize(image: Image.Image, size: int) -> np.ndarray:
+    """The whole image as size x size x RGB: stretched, so that no part of the object is cut off."""
+    return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
+
+
+def decode(file: File, size: int) -> np.ndarray:
+    return resize(open_rgb(file, at_least=2 * size), size)
+
+
+def decode_files(rows: Sequence[Row], files: Sequence[File], size: int) -> Chunk:
+    chunk = Chunk()
+    for row, file in zip(rows, files, strict=True):
+        try:
+            chunk.images.append(decode(file, size))
+            chunk.rows.append(row)
+        except UserError as error:
+            chunk.unreadable.append(f"{file if isinstance(file, Path) else row.origin}: {error}")
+    return chunk
+
+
+def file_tasks(name: str, rows: Sequence[Row], files: Sequence[File], size: int) -> Iterator[Task]:
+    step = 128
+    for start in range(0, len(rows), step):
+        yield Task(
+            f"{name}:{start}", partial(decode_files, rows[start : start + step], files[start : start + step], size)
+        )
+
+
+def note_task(notes: list[str]) -> Task:
+    return Task("notes", partial(Chunk, notes=notes))
