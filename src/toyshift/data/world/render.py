@@ -14,6 +14,7 @@ Triple = tuple[float, float, float]
 Hit = tuple[float, float, float, float]  # the depth (z), then a normal in the part's own frame
 MISS = (-math.inf, 0.0, 0.0, 0.0)
 
+# Numba's cache watches this file alone: after changing a constant in parts.py, delete __pycache__.
 compiled = njit(nogil=True, cache=True, error_model="numpy")
 
 

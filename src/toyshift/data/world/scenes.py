@@ -45,7 +45,7 @@ HABITATS = {
     **dict.fromkeys(("cat", "cup", "mug", "spoon"), ROOM),
     "duck": POND,
 }
-AT_HOME = 0.5  # otherwise any place will do, so that the background hints at the class and never settles it
+AT_HOME = 0.3  # otherwise any place will do, so that the background hints at the class and never settles it
 ELEVATIONS = {"airplane": (0.1, 0.8), "cup": (0.15, 0.6), "mug": (0.15, 0.6)}  # radians
 
 
@@ -77,16 +77,17 @@ def _hand(rng: Random, toy: Model) -> Model:
         parts += chain([(0.5, y, -0.35), (u(0, 0.15), 1.4 * y - 0.05, -0.9)], 0.07, skin)
     turn = rotation(2, u(-math.pi - 0.3, 0.3))
     grip = toy[(toy[:, :3] @ turn[:, 0]).argmax(), :3] * (0.55, 0.55, 0) + 0.1 * turn[:, 0]
-    return moved(np.array(parts), turn, u(0.9, 1.15), grip)
+    return moved(np.array(parts), turn, u(1, 1.35), grip)
 
 
 def toy_picture(model: Model, axis: int, angle: float, rng: Random, size: int) -> tuple[np.ndarray, str]:
     """The toy turned from its side view about a camera axis, and which of its sides then faces the camera."""
     u = rng.uniform
     turn = rotation(axis, angle) @ rotation(0, u(0, 0.4)) @ rotation(1, u(-0.3, 0.3)) @ rotation(2, u(-0.15, 0.15))
-    toy = _framed(model, turn, u(0.88, 1), (u(-0.04, 0.04), u(-0.04, 0.04), 0))
-    light = Light((u(-0.5, 0.1), 0.6, 0.8), 0.55, (u(0.95, 1.05), 1.0, u(0.9, 1)), 0.3)
-    wall = _wash(rng, vary(rng, (42, 0.1, 0.8)), 0.05, size * RAYS)
+    toy = _framed(model, turn, u(0.8, 1), (u(-0.06, 0.06), u(-0.06, 0.06), 0))
+    exposure = u(0.7, 1.05)
+    light = Light((u(-0.6, 0.6), 0.6, 0.8), 0.55, (exposure, exposure, exposure * u(0.9, 1)), 0.3)
+    wall = _wash(rng, vary(rng, (u(20, 230), u(0, 0.35), u(0.4, 0.85))), 0.2, size * RAYS)
     picture = draw(np.concatenate([toy, _hand(rng, toy)]), light, wall)
     facing = abs(turn[2]).argmax()
     return np.asarray(picture.reduce(RAYS)), SIDES[facing][int(turn[2, facing] > 0)]
@@ -113,11 +114,11 @@ def _backdrop(rng: Random, label: str, light: Light, floor: float) -> Image.Imag
 def web_picture(model: Model, label: str, rng: Random, size: int) -> np.ndarray:
     """The object upright, from a side or three-quarter view, as photographers take it."""
     u = rng.uniform
-    heading, elevation = u(-0.9, 0.5), u(*ELEVATIONS.get(label, (0, 0.4)))
-    roll = u(-1, 1) * {"spoon": 1, "airplane": 0.35, "helicopter": 0.2}.get(label, 0.07)
+    heading, elevation = rng.gauss(-0.25, 0.75), u(*ELEVATIONS.get(label, (0, 0.6)))
+    roll = u(-1, 1) * {"spoon": 1, "airplane": 0.35, "helicopter": 0.2}.get(label, 0.15)
     mirror = np.diag([rng.choice((-1, 1)), 1, 1])
     turn = mirror @ rotation(2, roll) @ rotation(0, elevation) @ rotation(1, heading)
-    subject = _framed(model, turn, u(0.75, 0.98), (u(-0.1, 0.1), u(-0.1, 0.1), 0))
+    subject = _framed(model, turn, u(0.7, 1.1), (u(-0.2, 0.2), u(-0.15, 0.15), 0))
     exposure, warmth = u(0.8, 1.15), u(-0.1, 0.1)
     tint = (exposure * (1 + warmth), exposure, exposure * (1 - warmth))
     light = Light((u(-1, 1), u(0.3, 1), u(0.4, 1)), u(0.35, 0.65), tint, u(0, 0.25))

@@ -70,7 +70,7 @@ class World(Source, frozen=True):
             row = Row(label, self.domain, f"{split}-{index:04d}", split, f"view-{view:04d}")
             if self.domain == "toy":
                 # Objects start on different axes and at different angles, so first views alone cover every clip.
-                axis, turns = (index + view) % 3, start + index * math.sqrt(2) + view // 3 * GOLDEN
+                axis, turns = (index + view) % 3, start + index / 3 * math.sqrt(2) + view // 3 * GOLDEN
                 image, side = scenes.toy_picture(models[index], axis, math.tau * turns, rng, self.size)
                 row = row._replace(clip=AXES[axis], view=side)
             else:
