@@ -1,0 +1,110 @@
+"""The paper's geometry of one cluster in the plane: its core, its area and its kernel density."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial import ConvexHull, Delaunay, QhullError
+from scipy.spatial.distance import cdist
+
+from toyshift.measure.records import Undefined, Value
+
+BANDWIDTHS = np.logspace(-1, 0, 5)
+FOLDS = 5
+BLOCK = 2**16  # distances held at once, so that they stay in the cache
+
+
+def spanning_tree(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The Euclidean minimum spanning tree: n - 1 pairs of row numbers, and their lengths."""
+    try:
+        mesh = Delaunay(points)  # holds the tree among its edges
+        sides = mesh.simplices[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+        pairs = np.vstack([sides, mesh.coplanar[:, [0, 2]]])  # duplicates are in no triangle: join each to its twin
+    except QhullError:  # all on a line, where the tree joins them in order
+        order = np.argsort(points[:, np.ptp(points, axis=0).argmax()])
+        pairs = np.column_stack([order[:-1], order[1:]])
+    pairs = np.column_stack(np.divmod(np.unique(np.sort(pairs).astype(int) @ [len(points), 1]), len(points)))
+    lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
+    # SciPy reads a weight of 0 as no edge. Ranks from 1 give the same tree.
+    order = np.argsort(lengths, kind="stable")
+    tree = minimum_spanning_tree(_graph(pairs[order], len(points)))
+    chosen = order[tree.data.astype(int) - 1]
+    return pairs[chosen], lengths[chosen]
+
+
+def _graph(pairs: np.ndarray, size: int) -> coo_array:
+    return coo_array((np.arange(1.0, len(pairs) + 1), tuple(pairs.T.astype(np.int32))), shape=(size, size))
+
+
+def core(points: np.ndarray) -> np.ndarray:
+    """The largest piece that is left when the tree's outlying edges are cut."""
+    if len(points) < 3:
+        return points
+    pairs, lengths = spanning_tree(points)
+    low, high = np.quantile(lengths, [0.025, 0.975])
+    kept = lengths <= (high + 1.5 * (high - low)) * (1 + 1e-9)  # edges that are equal but for rounding all stay
+    _, piece = connected_components(_graph(pairs[kept], len(points)), directed=False)
+    return points[piece == np.bincount(piece).argmax()]
+
+
+def hull_area(points: np.ndarray) -> Value:
+    if len(points) < 3:
+        return Undefined("fewer than 3 points")
+    try:
+        return float(ConvexHull(points).volume)  # in the plane, `area` is the perimeter
+    except QhullError:
+        return Undefined("the points are collinear or identical")
+
+
+def _distances(queries: np.ndarray, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For blocks of queries: the least squared distance of each, and by how much the others exceed it."""
+    step = max(1, BLOCK // len(points))
+    for start in range(0, len(queries), step):
+        squared = cdist(queries[start : start + step], points, "sqeuclidean")
+        least = squared.min(axis=1)
+        squared -= least[:, None]
+        yield least, squared
+
+
+def _log_density(least: np.ndarray, excess: np.ndarray, bandwidth: float) -> np.ndarray:
+    """Log-sum-exp about the nearest point, whose term is 1: exact however far away the query lies."""
+    variance = float(bandwidth) ** 2
+    terms = excess * (-0.5 / variance)
+    np.maximum(terms, -80, out=terms)  # these add nothing to 1, and underflow is slow
+    total = np.exp(terms, out=terms).sum(axis=1)
+    return np.log(total, dtype=np.float64) - least / (2 * variance) - np.log(2 * np.pi * variance * excess.shape[1])
+
+
+@dataclass(frozen=True)
+class Density:
+    """A Gaussian kernel density estimate."""
+
+    points: np.ndarray
+    bandwidth: float
+
+    def log_at(self, queries: np.ndarray) -> np.ndarray:
+        return np.concatenate([_log_density(*block, self.bandwidth) for block in _distances(queries, self.points)])
+
+
+def fit_density(points: np.ndarray) -> Density | Undefined:
+    """With the bandwidth that is likeliest under unshuffled cross-validation."""
+    if len(points) < FOLDS:
+        return Undefined(f"fewer than {FOLDS} points")
+    likelihood = np.zeros(len(BANDWIDTHS))
+    for fold in np.array_split(np.arange(len(points)), FOLDS):
+        for least, excess in _distances(points[fold], np.delete(points, fold, axis=0)):
+            excess = excess.astype(np.float32)  # ample for choosing among five
+            likelihood += [_log_density(least, excess, bandwidth).sum() for bandwidth in BANDWIDTHS]
+    return Density(points, float(BANDWIDTHS[likelihood.argmax()]))
+
+
+def overlap(first: Density | Undefined, second: Density | Undefined) -> tuple[Value, Value]:
+    """Each cluster's log density under the other, averaged over both directions: summed, and per point."""
+    if isinstance(first, Undefined):
+        return first, first
+    if isinstance(second, Undefined):
+        return second, second
+    there, back = first.log_at(second.points), second.log_at(first.points)
+    return (there.sum() + back.sum()) / 2, (there.mean() + back.mean()) / 2

@@ -1,0 +1,89 @@
+"""Seeded UMAP layouts in 2-D, all from one graph of exact neighbours."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from toyshift.measure.options import MeasureOptions
+from toyshift.measure.threads import in_threads
+
+BLOCK = 512  # rows of the distance matrix that a thread holds at once
+
+
+def standardised(features: np.ndarray) -> np.ndarray:
+    """Shifted and scaled as a whole, which keeps every ratio of distances and makes float32 products safe."""
+    centred = features - features.mean(axis=0, dtype=np.float64)
+    centred /= np.abs(centred).max() or 1
+    centred /= np.sqrt(np.vdot(centred, centred) / len(centred)) or 1
+    return np.ascontiguousarray(centred, dtype=np.float32)
+
+
+def nearest(features: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Row numbers and Euclidean distances of each row's `count` nearest rows, itself first."""
+    half_norms = np.einsum("ij,ij->i", features, features) / 2
+
+    def block(start: int) -> tuple[np.ndarray, np.ndarray]:
+        rows = np.arange(start, min(start + BLOCK, len(features)))
+        scores = features[rows] @ features.T
+        np.subtract(half_norms, scores, out=scores)  # half the squared distance, less a constant of the row
+        scores[rows - start, rows] = -np.inf
+        found = np.empty((len(rows), count), dtype=np.int32)
+        for row, score in zip(found, scores, strict=True):  # a row at a time stays in the cache
+            closest = np.argpartition(score, count - 1)[:count]
+            row[:] = closest[np.argsort(score[closest])]
+        squared = 2 * (np.take_along_axis(scores, found, axis=1) + half_norms[rows, None])
+        return found, np.sqrt(np.maximum(squared, 0))
+
+    found, distances = zip(*in_threads(block, range(0, len(features), BLOCK), "neighbours"), strict=True)
+    return np.concatenate(found), np.concatenate(distances)
+
+
+def layouts(features: np.ndarray, neighbours: int, options: MeasureOptions) -> list[np.ndarray]:
+    """One layout of the standardised features for each seed."""
+    # Imported here: it takes seconds, and points that are already embedded never need it.
+    from umap.umap_ import find_ab_params, fuzzy_simplicial_set, simplicial_set_embedding
+
+    found, distances = nearest(features, neighbours)
+    # umap-learn 0.5's way to the same graph uses SciPy, and so has far less to compile.
+    graph, *_ = fuzzy_simplicial_set(
+        features, neighbours, None, "euclidean", knn_indices=found, knn_dists=distances, compatibility_layout=True
+    )
+    a, b = find_ab_params(spread=1.0, min_dist=options.min_dist)
+    adam = options.layout == "adam"
+
+    def layout(seed: int) -> np.ndarray:
+        return simplicial_set_embedding(
+            features,
+            graph.copy(),
+            n_components=2,
+            initial_alpha=1.0,
+            a=a,
+            b=b,
+            gamma=1.0,
+            negative_sample_rate=5,
+            n_epochs=options.epochs,
+            init="auto" if adam else "random",
+            random_state=np.random.RandomState(seed),
+            metric="euclidean",
+            metric_kwds={},
+            densmap=False,
+            densmap_kwds={},
+            output_dens=False,
+            optimizer="adam" if adam else "compatibility",
+        )[0]
+
+    with threadpool_limits(1, "blas"):
+        return [layout(seed) for seed in tqdm(options.seeds, "UMAP", leave=False, delay=2, disable=None)]
+
+
+def scaled(points: np.ndarray) -> np.ndarray:
+    """Each axis stretched to [-1, 1]."""
+    points = points.astype(np.float64)
+    span = np.ptp(points, axis=0)
+    return 2 * (points - points.min(axis=0)) / np.where(span > 0, span, 1) - 1
+
+
+def warm_up() -> None:
+    """Compile UMAP into numba's cache, which later processes load. The size is enough to reach its coarse layouts."""
+    features = np.random.default_rng(0).normal(size=(5000, 16))
+    layouts(standardised(features), 200, MeasureOptions(seeds=(0,), epochs=20))

@@ -1,0 +1,22 @@
+"""What can be chosen about the measures. Light to import, so that reading a study's parameters stays fast."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+class MeasureOptions(BaseModel, frozen=True, extra="forbid"):
+    neighbours: int = Field(default=200, ge=2)
+    min_dist: float = Field(default=0.1, ge=0, le=1)
+    layout: Literal["adam", "lab"] = "adam"  # "lab" is umap-learn 0.5's optimiser, from a random start
+    epochs: int | None = Field(default=None, ge=20)  # UMAP's own choice is 500, or 200 above 10,000 points
+    seeds: tuple[Seed, ...] = Field(default=(0, 1, 2), min_length=1)  # one UMAP layout each
+    cap: int = Field(default=1500, ge=5)  # most points measured per class and domain
+    sample_seed: Seed = 0  # for every random draw but UMAP's
+
+
+class ProbeOptions(BaseModel, frozen=True, extra="forbid"):
+    tsne_points: int = Field(default=1000, ge=0)  # 0 for no t-SNE
+    seed: Seed = 0
