@@ -4,13 +4,17 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from toyshift.data.cifar import Cifar10
 from toyshift.data.folders import Folders
+from toyshift.data.in12 import In12
+from toyshift.data.lab import LabFiles
 from toyshift.data.photos import Photos
 from toyshift.data.source import Source
+from toyshift.data.toybox import Toybox
 from toyshift.data.world import World
 from toyshift.errors import UserError
 
-AnySource = Annotated[World | Folders | Photos, Field(discriminator="source")]
+AnySource = Annotated[World | Folders | Photos | Toybox | In12 | LabFiles | Cifar10, Field(discriminator="source")]
 
 
 def parse_source(row: dict[str, Any]) -> Source:

@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-from collections import defaultdict
 from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,8 +9,8 @@ from typing import Literal, NamedTuple
 from toyshift.data.images import SUFFIXES, file_tasks, note_task
 from toyshift.data.raw import fingerprint, is_junk, walk
 from toyshift.data.source import Domain, Row, Source, Split, Task, check_objects, count_splits
+from toyshift.data.splits import hold_out
 from toyshift.errors import UserError
-from toyshift.files import digest
 
 SPLIT_FOLDERS: dict[str, Split] = {
     "train": "train",
@@ -88,7 +87,8 @@ def list_folder(root: Path, domain: Domain, seed: int = 0) -> Listing:
     if {row.split for row in rows} == {"train", "val"}:
         notes.append("With no test folder, the validation folder is the test set, and validation is drawn from train.")
         rows = [row._replace(split="test") if row.split == "val" else row for row in rows]
-    rows = _hold_out(rows, seed)
+    present = {row.split for row in rows}
+    rows = hold_out(rows, {split: share for split, share in HELD_OUT_SHARE.items() if split not in present}, seed)
     for split in ("train", "test"):
         if lacking := {row.label for row in rows} - {row.label for row in rows if row.split == split}:
             notes.append(f"No {split} objects in: {', '.join(sorted(lacking))}. A folder within a class is one object.")
@@ -110,19 +110,3 @@ def _empty_classes(root: Path, rows: list[Row]) -> list[str]:
     below = [path for folder in top if _fold(folder.name) in SPLIT_FOLDERS for path in folder.glob("*/")]
     names = (_text(path.relative_to(root).as_posix()) for path in top + below if not is_junk(path.name))
     return sorted(name for name in names if name not in used)
-
-
-def _hold_out(rows: list[Row], seed: int) -> list[Row]:
-    """Draw whole objects from train for each split that has no images. A class keeps at least one."""
-    absent = [split for split in HELD_OUT_SHARE if all(row.split != split for row in rows)]
-    objects = defaultdict(set)
-    for row in rows:
-        if row.split == "train":
-            objects[row.label].add(row.object)
-    moved: dict[tuple[str, str], Split] = {}
-    for label, names in objects.items():
-        left = sorted(names, key=lambda name: (digest(seed, label, _fold(name).rpartition("/")[2]), name))
-        for split in absent:
-            for _ in range(min(max(1, round(HELD_OUT_SHARE[split] * len(names))), len(left) - 1)):
-                moved[label, left.pop()] = split
-    return [row._replace(split=moved.get((row.label, row.object), row.split)) for row in rows]
