@@ -1,5 +1,6 @@
 """Writing files so that a half-written one never passes for finished, and reading versioned records."""
 
+import gzip
 import hashlib
 import json
 import os
@@ -7,9 +8,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toyshift.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @contextmanager
@@ -29,6 +33,13 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_json(path: Path, record: dict[str, Any]) -> None:
     with atomic(path) as scratch:
         scratch.write_text(json.dumps(record, indent=1, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def write_csv(path: Path, table: "pd.DataFrame") -> None:
+    """A table of a record. A `.gz` name is compressed, with no time or file name inside, so equal tables match."""
+    text = table.to_csv(index=False, float_format="%.5g", lineterminator="\n").encode()
+    with atomic(path) as scratch:
+        scratch.write_bytes(gzip.compress(text, mtime=0) if path.suffix == ".gz" else text)
 
 
 def read_json(path: Path, newest_format: int = 1) -> dict[str, Any]:

@@ -1,0 +1,73 @@
+# One pipeline for every study: each folder of studies/ links to this file and brings its own params.yaml.
+# A stage depends on its own subpackage and its own parameters, so a caption or a metric never retrains.
+stages:
+  pack:
+    foreach: ${packs}
+    do:
+      cmd: toyshift stage pack ${key}
+      params:
+        - packs.${key}
+      deps:
+        - ${root}/src/toyshift/data
+        - ${root}/data
+      outs:
+        - artifacts/packs/${key}
+
+  train:
+    matrix:
+      setting: ${settings}
+      seed: ${seeds}
+    cmd: toyshift stage train ${item.setting} ${item.seed}
+    params:
+      - settings.${item.setting}
+    deps:
+      - ${root}/src/toyshift/learn
+      - artifacts/packs
+    outs:
+      - artifacts/runs/${key}
+      - ${root}/results/${study}/runs/${key}:
+          cache: false
+
+  measure:
+    matrix:
+      setting: ${measured}
+      seed: ${seeds}
+    cmd: toyshift stage measure ${item.setting} ${item.seed}
+    params:
+      - measure
+    deps:
+      - ${root}/src/toyshift/measure
+      - artifacts/runs/${key}
+    outs:
+      - ${root}/results/${study}/measures/${key}:
+          cache: false
+
+  probe:
+    matrix:
+      setting: ${probed}
+      seed: ${seeds}
+    cmd: toyshift stage probe ${item.setting} ${item.seed}
+    params:
+      - probe
+    deps:
+      - ${root}/src/toyshift/measure
+      - artifacts/runs/${key}
+    outs:
+      - ${root}/results/${study}/probes/${key}:
+          cache: false
+
+  analysis:
+    foreach: ${analyses}
+    do:
+      cmd: toyshift stage analysis ${item}
+      params:
+        - seeds
+        - tables
+      deps:
+        - analysis/${item}.py
+        - src/toyshift/report
+        - data
+        - results
+      outs:
+        - paper/generated/${item}:
+            cache: false

@@ -1,0 +1,47 @@
+# The demo study. docs/studies.md explains every key; the other studies are in studies/.
+study: demo
+title: rendered world, short runs
+root: .
+seeds: [0]
+
+packs:
+  toy: {source: world, domain: toy, size: 32, objects: 24, val_objects: 3, test_objects: 3, views: 18}
+  web: {source: world, domain: web, size: 32, objects: 400, val_objects: 50, test_objects: 100}
+
+recipes:
+  main: &main {width: 16, stem: 3x3-stride-2, steps: 60, batch: 64, learning_rate: 0.005, warmup: 0.1, points: 100, threads: 1}
+  ce: &ce {<<: *main, evaluations: 5}
+  supcon: &supcon {<<: *ce, temperature: 0.1, probe_steps: 30, probe_learning_rate: 0.02}
+
+settings:
+  toy: {recipe: *main, domains: [toy]}
+  web: {recipe: *main, domains: [web]}
+  joint: {recipe: *main}
+  aligned: {recipe: *main, alignment: global}
+  class-aligned: {recipe: *main, alignment: class}
+  diverged: {recipe: *main, alignment: diverged}
+  class-diverged: {recipe: *main, labels: different}
+  scrambled: {recipe: *main, labels: scrambled}
+  scrambled-aligned: {recipe: *main, labels: scrambled, alignment: global}
+  scrambled-class-aligned: {recipe: *main, labels: scrambled, alignment: class}
+  two-heads: {recipe: *main, labels: two-heads}
+  two-heads-aligned: {recipe: *main, labels: two-heads, alignment: global}
+  # ToddlerNet as published: its augmentations, and its random split of toy frames.
+  published-ce-toy: {recipe: {<<: *ce, augmentation: none}, domains: [toy], split: frame, test_share: 0.1}
+  published-ce-web: {recipe: {<<: *ce, augmentation: crop-flip}, domains: [web]}
+  published-supcon-toy: {recipe: {<<: *supcon, augmentation: crop}, objective: supcon, domains: [toy], split: frame, test_share: 0.1}
+  published-supcon-web: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [web]}
+
+tables:
+  experiment1: [toy, web, joint, aligned, class-aligned, diverged, class-diverged]
+  experiment2: [scrambled, scrambled-aligned, scrambled-class-aligned]
+  experiment3: [two-heads, two-heads-aligned]
+  toddlernet: &toddlernet [published-ce-toy, published-ce-web, published-supcon-toy, published-supcon-web]
+
+measured: [toy, web, joint, aligned, class-aligned, diverged, class-diverged,
+           scrambled, scrambled-aligned, scrambled-class-aligned, two-heads, two-heads-aligned]
+measure: {neighbours: 50, seeds: [0]}
+probed: *toddlernet
+probe: {tsne_points: 600}
+
+analyses: []

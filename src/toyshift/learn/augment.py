@@ -1,0 +1,122 @@
+"""Augmentation of a whole batch on its device, with every parameter drawn per image on the host."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from toyshift.learn import colour
+from toyshift.learn.hardware import upload
+
+Change = tuple[Callable[[Tensor, Tensor], Tensor], float]  # a colour change and its largest amount
+
+
+@dataclass(frozen=True)
+class Augmentation:
+    crop: float | None = None  # the least share of the area that a random resized crop keeps
+    shift: float = 0  # the largest move of the whole image, as a share of its side
+    flip: bool = False
+    colours: tuple[Change, ...] = ()  # applied in random order
+    colour_chance: float = 0
+    colours_together: bool = False  # one draw decides for all of them
+    grey_chance: float = 0
+    erase_chance: float = 0
+
+
+JITTER = (colour.brightness, colour.contrast, colour.saturation, colour.hue)
+AUGMENTATIONS = {
+    "none": Augmentation(),
+    "crop": Augmentation(crop=0.2),
+    "crop-flip": Augmentation(crop=0.2, flip=True),
+    "shift-flip": Augmentation(shift=1 / 8, flip=True),
+    "lab": Augmentation(
+        crop=0.5,
+        flip=True,
+        colours=tuple((change, 0.2) for change in (*JITTER, colour.equalise, colour.posterise, colour.autocontrast)),
+        colour_chance=0.2,
+        erase_chance=0.5,
+    ),
+    "supcon": Augmentation(
+        crop=0.2,
+        flip=True,
+        colours=tuple(zip(JITTER, (0.4, 0.4, 0.4, 0.1), strict=True)),
+        colour_chance=0.8,
+        colours_together=True,
+        grey_chance=0.2,
+    ),
+}
+
+
+def to_unit(images: Tensor) -> Tensor:
+    """uint8 (n, h, w, 3) -> float (n, 3, h, w) in 0..1."""
+    return images.permute(0, 3, 1, 2).contiguous().float().div_(255)
+
+
+def augment(images: Tensor, mean: Tensor, std: Tensor, plan: Augmentation, rng: np.random.Generator) -> Tensor:
+    """uint8 (n, s, s, 3) -> normalised float (n, 3, s, s). `mean` and `std` broadcast over the result."""
+    count, size = images.shape[:2]
+    images = to_unit(images)
+    if plan.crop or plan.shift or plan.flip:
+        start, length = np.zeros((count, 2)), np.full((count, 2), size)
+        if plan.crop:
+            start, length = random_boxes(rng, count, size, (plan.crop, 1), 4 / 3, otherwise=size)
+        reach = round(plan.shift * size)
+        start = start + rng.integers(-reach, reach + 1, (count, 2))
+        images = resized_crop(images, start, length, plan.flip & (rng.random(count) < 0.5))
+    _recolour(images, plan, rng)
+    images = images.sub_(mean).div_(std)
+    if plan.erase_chance:
+        start, length = random_boxes(rng, count, size, (0.02, 0.33), 3.3, otherwise=0)
+        length = length * (rng.random((count, 1)) < plan.erase_chance)
+        inside = upload(
+            (np.arange(size) >= start[..., None]) & (np.arange(size) < (start + length)[..., None]), images.device
+        )
+        images *= ~(inside[:, 0, None, :, None] & inside[:, 1, None, None, :])
+    return images
+
+
+def random_boxes(
+    rng: np.random.Generator, count: int, size: int, areas: tuple[float, float], aspect: float, otherwise: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Starts and lengths (count, 2), drawn as torchvision does: the first of ten tries that fits."""
+    side = size * np.sqrt(rng.uniform(*areas, (count, 10, 1)))
+    tries = np.rint(side * aspect ** (rng.uniform(-0.5, 0.5, (count, 10, 1)) * [1, -1])).astype(int)
+    fits = ((tries > 0) & (tries <= size)).all(2)
+    length = np.where(fits.any(1)[:, None], tries[np.arange(count), fits.argmax(1)], otherwise)
+    return rng.integers(0, size - length + 1), length
+
+
+def resized_crop(images: Tensor, start: np.ndarray, length: np.ndarray, flip: np.ndarray) -> Tensor:
+    """Enlarge each image's box to the full size, bicubically as Pillow does; beyond the image is black.
+
+    Resampling is linear and separable, so it is two batched matrix products.
+    """
+    count, _, size, _ = images.shape
+    starts, lengths = (upload(values.astype(np.float32), images.device)[..., None, None] for values in (start, length))
+    pixels = torch.arange(size, device=images.device)[:, None] + 0.5
+    mirrored = upload(flip[:, None] & np.array([False, True]), images.device)[..., None, None]
+    centres = torch.where(mirrored, size - pixels, pixels) * lengths / size - 0.5
+    taps = centres.floor() + torch.arange(-1, 3, device=images.device)  # (count, 2, size, 4)
+    gap = (taps - centres).abs()
+    weights = torch.where(gap < 1, (1.5 * gap - 2.5) * gap * gap + 1, ((2.5 - 0.5 * gap) * gap - 4) * gap + 2)
+    weights *= (taps >= 0) & (taps < lengths)
+    taps += starts
+    weights = weights / weights.sum(3, keepdim=True) * ((taps >= 0) & (taps < size))
+    matrices = images.new_zeros(count, 2, size, size).scatter_add_(3, taps.clamp(0, size - 1).long(), weights)
+    wide = (images.flatten(1, 2) @ matrices[:, 1].mT).view_as(images)
+    return (matrices[:, :1] @ wide).clamp_(0, 1)
+
+
+def _recolour(images: Tensor, plan: Augmentation, rng: np.random.Generator) -> None:
+    shape = (len(images), len(plan.colours))
+    chosen = rng.random((len(images), 1) if plan.colours_together else shape) < plan.colour_chance
+    # Each image takes its chosen changes first, so the later turns are nearly empty.
+    turns = np.where(chosen, (rng.random(shape) - chosen).argsort(1).argsort(1), -1)
+    work = [(turns[:, i] == turn, change) for turn in range(shape[1]) for i, change in enumerate(plan.colours)]
+    for mask, (change, largest) in [*work, (rng.random(len(images)) < plan.grey_chance, (colour.greyscale, 0))]:
+        if mask.any():
+            rows = upload(np.flatnonzero(mask), images.device)
+            amount = upload(rng.uniform(-largest, largest, (len(rows), 1, 1, 1)).astype(np.float32), images.device)
+            images.index_copy_(0, rows, change(images.index_select(0, rows), amount))

@@ -1,0 +1,74 @@
+"""Packed images to network input: augmented batches for training, plain ones for evaluation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from toyshift.learn.augment import AUGMENTATIONS, augment, to_unit
+from toyshift.learn.hardware import upload
+from toyshift.learn.run import Run
+from toyshift.learn.selection import Selection
+from toyshift.learn.setting import Colour, Domain
+
+GPU_SHARE = 0.25  # of the free memory, that one domain's images may take
+EVALUATION_PIXELS = 256 * 32 * 32  # small batches stay in the processor's cache
+
+
+class Stream:
+    """One domain's training images, reshuffled every epoch. A step's batch depends on the step alone."""
+
+    def __init__(self, run: Run, domain: Domain, selection: Selection, device: torch.device) -> None:
+        self.run, self.domain, self.device = run, domain, device
+        self.images, self.rows = run.packs[domain].images, selection.train["row"].to_numpy()
+        self.targets = run.targets(domain, selection.train["class_id"].to_numpy())
+        self.orders: dict[int, np.ndarray] = {}
+        needed = len(self.rows) * self.images[0].nbytes
+        fits = device.type == "cuda" and needed < GPU_SHARE * torch.cuda.mem_get_info()[0]
+        self.resident = torch.from_numpy(self.images[self.rows]).to(device) if fits else None
+
+    def draw(self, step: int, copies: int) -> tuple[Tensor, Tensor]:
+        batch = self.run.setting.recipe.batch
+        epochs, places = np.divmod(np.arange(step * batch, (step + 1) * batch), len(self.rows))
+        self.orders = {epoch: self._order(epoch) for epoch in set(epochs.tolist())}
+        chosen = np.tile([self.orders[epoch][place] for epoch, place in zip(epochs, places, strict=True)], copies)
+        if self.resident is None:
+            images = upload(self.images[self.rows[chosen]], self.device)
+        else:
+            images = self.resident[upload(chosen, self.device)]
+        return images, upload(self.targets[chosen], self.device)
+
+    def _order(self, epoch: int) -> np.ndarray:
+        if epoch in self.orders:
+            return self.orders[epoch]
+        return self.run.rng(f"shuffle {self.domain}", epoch).permutation(len(self.rows))
+
+
+class Batches:
+    """The trained domains' streams, joined so that one forward pass sees them all."""
+
+    def __init__(self, run: Run, selections: dict[Domain, Selection], device: torch.device) -> None:
+        self.run = run
+        self.streams = [Stream(run, domain, selections[domain], device) for domain in run.setting.domains]
+        self.moments = torch.stack([_moments(run.normalisation(domain), device) for domain in run.setting.domains], 1)
+
+    def draw(self, step: int, copies: int) -> tuple[Tensor, Tensor]:
+        recipe = self.run.setting.recipe
+        images, targets = map(torch.cat, zip(*(stream.draw(step, copies) for stream in self.streams), strict=True))
+        mean, std = self.moments.repeat_interleave(recipe.batch * copies, dim=1)
+        return augment(images, mean, std, AUGMENTATIONS[recipe.augmentation], self.run.rng("augment", step)), targets
+
+
+def plain_batches(
+    images: np.ndarray, rows: np.ndarray, normalisation: tuple[Colour, Colour], device: torch.device
+) -> Iterator[Tensor]:
+    mean, std = _moments(normalisation, device)
+    batch = 256 if device.type == "cuda" else max(16, EVALUATION_PIXELS // images.shape[1] ** 2)
+    for first in range(0, len(rows), batch):
+        yield to_unit(upload(images[rows[first : first + batch]], device)).sub_(mean).div_(std)
+
+
+def _moments(normalisation: tuple[Colour, Colour], device: torch.device) -> Tensor:
+    mean, std = np.array(normalisation, dtype=np.float32)
+    return upload(np.stack([mean, np.maximum(std, 1 / 255)]), device).view(2, 3, 1, 1)  # a channel can be constant

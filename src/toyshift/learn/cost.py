@@ -1,0 +1,60 @@
+"""A run's time and memory, from a few steps on made-up images."""
+
+import time
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from toyshift.learn.augment import AUGMENTATIONS, augment
+from toyshift.learn.hardware import set_up
+from toyshift.learn.network import resnet18
+from toyshift.learn.setting import Recipe, Setting
+
+TIMED_PIXELS = 32 * 224 * 224  # on a CPU a larger batch is no faster per image, so the plan need not wait for one
+
+
+class Cost(NamedTuple):
+    seconds: float
+    bytes: float
+
+
+def measure(setting: Setting, size: int) -> Cost:
+    recipe = setting.recipe
+    shape = Recipe(**recipe.model_dump(include={"width", "stem", "precision", "threads"}))
+    image = _per_image(shape.model_dump_json(), size)
+    images = recipe.steps * setting.images_per_step
+    if setting.objective == "supcon":  # the probe makes only the forward pass, a third of the work
+        images += recipe.probe_steps * recipe.batch * len(setting.domains) // 3
+    return Cost(image.seconds * images, image.bytes * setting.images_per_step)
+
+
+@cache
+def _per_image(recipe_json: str, size: int) -> Cost:
+    recipe = Recipe.model_validate_json(recipe_json)
+    hardware, backbone = set_up(recipe), resnet18(recipe.width, recipe.stem)
+    hardware.place(backbone)
+    count = 256 if hardware.device.type == "cuda" else int(np.clip(TIMED_PIXELS // size**2, 4, 128))
+    images = torch.randint(256, (count, size, size, 3), dtype=torch.uint8, device=hardware.device)
+    one, rng = torch.ones(1, device=hardware.device), np.random.default_rng(0)
+    optimizer = torch.optim.Adam(backbone.parameters(), fused=True)
+    kept: dict[int, int] = {}
+
+    def note(tensor: torch.Tensor) -> torch.Tensor:
+        kept[tensor.data_ptr()] = tensor.nbytes
+        return tensor.detach()
+
+    def step() -> float:
+        start = time.perf_counter()
+        loss = hardware.features(backbone, augment(images, one, one, AUGMENTATIONS["lab"], rng)).mean()
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        loss.item()  # waits for the device
+        return time.perf_counter() - start
+
+    with torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
+        step()
+    # Gradients and scratch space add about half to what the forward pass keeps.
+    return Cost(min(step() for _ in range(3)) / count, 1.5 * sum(kept.values()) / count)

@@ -1,0 +1,72 @@
+"""Choosing the device and the precision, and the process settings that make training fast and repeatable."""
+
+import ctypes
+import os
+import platform
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+import torch
+from llvmlite import binding as llvm
+from torch import Tensor, nn
+
+from toyshift.learn.setting import Recipe
+
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # glibc's malloc.h
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    bfloat16: bool
+
+    def features(self, backbone: nn.Module, images: Tensor) -> Tensor:
+        """The backbone alone runs in low precision; heads and losses get float32."""
+        with torch.autocast("cuda" if self.device.type == "cuda" else "cpu", torch.bfloat16, enabled=self.bfloat16):
+            return backbone(images.contiguous(memory_format=torch.channels_last)).float()
+
+    def place(self, network: nn.Module) -> None:
+        network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def describe(self) -> dict[str, Any]:
+        on_gpu = self.device.type == "cuda"
+        return {
+            "device": torch.cuda.get_device_name() if on_gpu else f"{llvm.get_host_cpu_name()} CPU",
+            "system": f"{platform.system()} {platform.machine()}",
+            "threads": torch.get_num_threads(),
+            "precision": "bfloat16" if self.bfloat16 else "float32",
+        }
+
+
+def set_up(recipe: Recipe) -> Hardware:
+    torch.set_num_threads(recipe.threads or int(os.environ.get("OMP_NUM_THREADS", joblib.cpu_count())))
+    if torch.cuda.is_available():
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        device, fast = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        _keep_freed_memory()
+        # Emulated bfloat16 is slower than float32, so only the instructions themselves count.
+        device, fast = "cpu", llvm.get_host_cpu_features().get("avx512bf16", False)
+    return Hardware(torch.device(device), fast and recipe.precision == "auto")
+
+
+def gpus() -> int:
+    return torch.cuda.device_count()
+
+
+def upload(array: np.ndarray, device: torch.device) -> Tensor:
+    """Copy to the device without waiting for its queue of work."""
+    tensor = torch.from_numpy(array)
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
+
+
+def _keep_freed_memory() -> None:
+    """By default glibc returns each large activation to the system, and the next step faults it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_MAX, 0)
+        libc.mallopt(M_TRIM_THRESHOLD, -1)

@@ -1,0 +1,152 @@
+"""The one training loop. SupCon passes through it twice: the encoder, then a linear classifier on top."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from toyshift.files import atomic
+from toyshift.learn import objective
+from toyshift.learn.batches import Batches
+from toyshift.learn.evaluate import features_of, own_head_accuracy, predict
+from toyshift.learn.hardware import set_up
+from toyshift.learn.network import Network
+from toyshift.learn.run import DivergedError, Run
+from toyshift.learn.selection import select
+from toyshift.learn.setting import Domain, Recipe
+
+CURVE_POINTS = 50
+LONGEST_UNCHECKED = 100  # steps; reading the losses makes the host wait for the device
+
+
+def schedule(recipe: Recipe, step: int) -> float:
+    """The share of the full learning rate at a step, counted from 0."""
+    warmup = round(recipe.warmup * recipe.steps)
+    if step < warmup:
+        return 0.01 + 0.99 * step / warmup
+    if recipe.decay == "steps":
+        return 0.1 ** sum(step >= share * recipe.steps for share in (0.7, 0.8, 0.9))
+    return (1 + math.cos(math.pi * (step - warmup) / (recipe.steps - warmup))) / 2
+
+
+@dataclass
+class Phase:
+    name: str
+    recipe: Recipe
+    trained: nn.Module
+    loss: Callable[[Run, Network, Tensor, Tensor, float], dict[str, Tensor]]
+    copies: int = 1
+
+    def __post_init__(self) -> None:
+        options: dict[str, Any] = {"weight_decay": self.recipe.weight_decay, "fused": True}
+        if self.recipe.optimizer == "adam":
+            self.optimizer: torch.optim.Optimizer = torch.optim.Adam(self.trained.parameters(), **options)
+        else:
+            self.optimizer = torch.optim.SGD(self.trained.parameters(), momentum=0.9, **options)
+
+
+class Trainer:
+    def __init__(self, run: Run) -> None:
+        setting, recipe = run.setting, run.setting.recipe
+        self.run, self.hardware = run, set_up(recipe)
+        self.selections = {domain: select(run, domain) for domain in run.packs}
+        self.batches = Batches(run, self.selections, self.hardware.device)
+        torch.manual_seed(run.seed)
+        self.network = Network(setting, len(run.classes))
+        self.hardware.place(self.network)
+        if setting.objective == "supcon":
+            probe = {"steps": recipe.probe_steps, "learning_rate": recipe.probe_learning_rate, "weight_decay": 0}
+            self.phases = [
+                Phase("encoder", recipe, self.network, objective.contrast, setting.copies),
+                Phase("probe", setting.with_recipe(probe).recipe, self.network.heads, objective.classification),
+            ]
+        else:
+            self.phases = [Phase("network", recipe, self.network, objective.classification)]
+        self.done = 0  # steps, over all phases
+        self.seconds = 0.0
+        self.log: list[tuple[str, int, str, float]] = []  # phase, step, series, value
+
+    def step(self, phase: Phase, step: int) -> dict[str, Tensor]:
+        for group in phase.optimizer.param_groups:
+            group["lr"] = phase.recipe.learning_rate * schedule(phase.recipe, step)
+        images, targets = self.batches.draw(self.done, phase.copies)
+        learns_features = phase.trained is self.network
+        if self.network.backbone.training != learns_features:
+            self.network.backbone.train(learns_features)
+        with torch.set_grad_enabled(learns_features):
+            features = self.hardware.features(self.network.backbone, images)
+        terms = phase.loss(self.run, self.network, features, targets, step / phase.recipe.steps)
+        phase.optimizer.zero_grad()
+        torch.stack(list(terms.values())).sum().backward()
+        phase.optimizer.step()
+        self.done += 1
+        return {name: term.detach() for name, term in terms.items()}
+
+    def fit(self, states: Path) -> None:
+        """Train to the end, from the state in `states` if one was made with the same parameters, data and code."""
+        state = self.run.state(states)
+        if state.exists():
+            self._load(state)
+        save_every = float(os.environ.get("TOYSHIFT_CHECKPOINT_SECONDS", 120))
+        plan = [(phase, step) for phase in self.phases for step in range(phase.recipe.steps)][self.done :]
+        unchecked: list[dict[str, Tensor]] = []
+        saved = time.monotonic()
+        for phase, step in tqdm(plan, self.run.name, self.done + len(plan), initial=self.done, delay=2, mininterval=2):
+            unchecked.append(self.step(phase, step))
+            finished, due = step + 1, time.monotonic() - saved > save_every
+            if due or finished == phase.recipe.steps or len(unchecked) == LONGEST_UNCHECKED:
+                self._log_losses(phase, finished, unchecked)
+            if phase.loss is objective.classification and _is_milestone(finished, phase.recipe):
+                domains = self.run.setting.domains
+                self.log += [(phase.name, finished, f"{domain}_accuracy", self.accuracy(domain)) for domain in domains]
+            if due:
+                self.seconds += time.monotonic() - saved
+                self._save(state)
+                saved = time.monotonic()
+        self.seconds += time.monotonic() - saved
+
+    def accuracy(self, domain: Domain) -> float:
+        rows = self.selections[domain].test
+        features = features_of(self.run, self.network, self.hardware, domain, rows)
+        return own_head_accuracy(self.run, domain, predict(self.run, self.network, domain, rows, features))
+
+    def curves(self) -> pd.DataFrame:
+        """phase, step, series, value. A loss is its mean since the point before."""
+        log = pd.DataFrame(self.log, columns=["phase", "step", "series", "value"])
+        steps = log["phase"].map({phase.name: phase.recipe.steps for phase in self.phases})
+        points = log.groupby(["phase", "series", (log["step"] - 1) * CURVE_POINTS // steps], as_index=False)
+        return points.agg(step=("step", "max"), value=("value", "mean"))[list(log)]
+
+    def _log_losses(self, phase: Phase, finished: int, unchecked: list[dict[str, Tensor]]) -> None:
+        values = torch.stack([torch.stack(list(terms.values())) for terms in unchecked]).tolist()
+        for step, row in enumerate(values, finished - len(values) + 1):
+            if not math.isfinite(sum(row)):
+                raise DivergedError(
+                    f"{self.run.name}: the loss is not finite at step {step}, so nothing was recorded. "
+                    "Try a lower learning rate."
+                )
+            self.log += [(phase.name, step, name, value) for name, value in zip(unchecked[0], row, strict=True)]
+        unchecked.clear()
+
+    def _save(self, path: Path) -> None:
+        optimizers = [phase.optimizer.state_dict() for phase in self.phases]
+        with atomic(path) as scratch, scratch.open("wb") as file:
+            torch.save((self.network.state_dict(), optimizers, self.done, self.seconds, self.log), file)
+
+    def _load(self, path: Path) -> None:
+        weights, optimizers, self.done, self.seconds, self.log = torch.load(path, "cpu", weights_only=True)
+        self.network.load_state_dict(weights)
+        for phase, optimizer in zip(self.phases, optimizers, strict=True):
+            phase.optimizer.load_state_dict(optimizer)
+
+
+def _is_milestone(finished: int, recipe: Recipe) -> bool:
+    return finished * recipe.evaluations // recipe.steps > (finished - 1) * recipe.evaluations // recipe.steps

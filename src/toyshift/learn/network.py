@@ -1,0 +1,57 @@
+"""ResNet-18 at any width, and the heads that a setting needs."""
+
+from collections import OrderedDict
+
+from torch import Tensor, nn
+from torchvision.models.resnet import BasicBlock, conv1x1
+
+from toyshift.learn.setting import Setting
+
+STEMS = {"7x7-pool": (7, 2), "3x3-stride-2": (3, 2), "3x3": (3, 1)}  # kernel, stride
+
+
+class MeanPool(nn.Module):
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.float().mean((2, 3))
+
+
+def resnet18(width: int, stem: str) -> nn.Sequential:
+    """At width 64 with the 7x7 stem this is torchvision's network less `fc`, parameter names included."""
+    kernel, stride = STEMS[stem]
+    layers: OrderedDict[str, nn.Module] = OrderedDict(
+        conv1=nn.Conv2d(3, width, kernel, stride, kernel // 2, bias=False),
+        bn1=nn.BatchNorm2d(width),
+        relu=nn.ReLU(inplace=True),
+        maxpool=nn.MaxPool2d(3, 2, 1) if stem == "7x7-pool" else nn.Identity(),
+        layer1=nn.Sequential(BasicBlock(width, width), BasicBlock(width, width)),
+    )
+    for stage in (2, 3, 4):
+        narrow, width = width, 2 * width
+        shortcut = nn.Sequential(conv1x1(narrow, width, 2), nn.BatchNorm2d(width))
+        layers[f"layer{stage}"] = nn.Sequential(BasicBlock(narrow, width, 2, shortcut), BasicBlock(width, width))
+    return nn.Sequential(layers | {"avgpool": MeanPool()})
+
+
+class Network(nn.Module):
+    def __init__(self, setting: Setting, classes: int) -> None:
+        super().__init__()
+        features = 8 * setting.recipe.width
+        # Initialised before the heads exist, so that every setting of a seed starts from the same backbone.
+        self.backbone = resnet18(setting.recipe.width, setting.recipe.stem).apply(_glorot)
+        self.heads = nn.ModuleDict({"main": nn.Linear(features, classes * (2 if setting.labels == "different" else 1))})
+        if setting.labels == "two-heads":
+            self.heads["web"] = nn.Linear(features, classes)
+        if setting.alignment == "diverged":
+            self.heads["domain"] = _perceptron(features, 1000, 1)
+        self.projection = _perceptron(features, features, 128) if setting.objective == "supcon" else nn.Identity()
+        self.heads.apply(_glorot)
+        self.projection.apply(_glorot)
+
+
+def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+def _glorot(module: nn.Module) -> None:
+    if isinstance(module, nn.Conv2d | nn.Linear):
+        nn.init.xavier_uniform_(module.weight)

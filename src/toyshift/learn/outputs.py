@@ -1,0 +1,100 @@
+"""Train a run, and write what it leaves: checkpoint, features, predictions, curves and record."""
+
+import platform
+import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from toyshift.files import atomic, write_csv, write_json
+from toyshift.learn import checkpoint
+from toyshift.learn.evaluate import features_of, own_head_accuracy, predict
+from toyshift.learn.loop import Trainer
+from toyshift.learn.run import CODE, DivergedError, Run
+from toyshift.learn.selection import OBJECT, Selection
+from toyshift.learn.setting import Domain
+
+FORMAT = 1
+FEATURE_COLUMNS = {"labels": "class", "domains": "domain", "groups": "object", "views": "view", "splits": "split"}
+
+
+def validate(run: Run, states: Path) -> dict[Domain, float]:
+    """Train, and give the held-out accuracy of each trained domain's own head."""
+    trainer = Trainer(run)
+    trainer.fit(states)
+    return {domain: trainer.accuracy(domain) for domain in run.setting.domains}
+
+
+def train(run: Run, results: Path, artifacts: Path, states: Path, search: dict[str, Any] | None) -> None:
+    """The record is written last, to both folders: only a pair of equal records marks a finished run."""
+    trainer = Trainer(run)
+    code = {"digest": CODE, "commit": _commit(), "python": platform.python_version(), "torch": str(torch.__version__)}
+    trainer.fit(states)
+    predictions, rows, features = {}, [], []
+    for domain, (_, test, points) in trainer.selections.items():
+        assigned = np.array(run.classes)[run.web_labels] if domain == "web" else np.array(run.classes)
+        rows.append(pd.concat([points, test]).assign(assigned=lambda table, names=assigned: names[table["class_id"]]))
+        features.append(features_of(run, trainer.network, trainer.hardware, domain, rows[-1]))
+        if not features[-1].isfinite().all():
+            raise DivergedError(f"{run.name}: the features are not finite after the last step. Nothing was recorded.")
+        predictions[domain] = predict(run, trainer.network, domain, test, features[-1][len(points) :])
+    record = {
+        "format": FORMAT,
+        "run": run.name,
+        "seed": run.seed,
+        "key": run.key,
+        "accuracy": {domain: 100 * table["correct"].mean() for domain, table in predictions.items()},
+        "own_head_accuracy": {domain: own_head_accuracy(run, domain, table) for domain, table in predictions.items()},
+        "classes": run.classes,
+        "web_labels": run.web_labels.tolist(),
+        "data": {domain: _describe(run, domain, selection) for domain, selection in trainer.selections.items()},
+        "setting": run.setting.model_dump(),
+        "search": search,
+        "code": code,
+        "hardware": trainer.hardware.describe(),
+    }
+    (artifacts / "record.json").unlink(missing_ok=True)
+    checkpoint.save(artifacts / "checkpoint.safetensors", run, trainer.network)
+    _save_features(artifacts / "features.npz", torch.cat(features).cpu().numpy(), pd.concat(rows))
+    write_csv(results / "predictions.csv.gz", pd.concat(predictions.values()))
+    write_csv(results / "curves.csv", trainer.curves())
+    finished = datetime.now(UTC).isoformat(timespec="milliseconds")
+    write_json(results / "timing.json", {"format": FORMAT, "seconds": round(trainer.seconds, 1), "finished": finished})
+    write_json(results / "record.json", record)
+    write_json(artifacts / "record.json", record)
+    run.state(states).unlink(missing_ok=True)
+
+
+def _describe(run: Run, domain: Domain, selection: Selection) -> dict[str, Any]:
+    train = selection.train if domain in run.setting.domains else selection.train[:0]
+    trained, tested = train[OBJECT].drop_duplicates(), selection.test[OBJECT].drop_duplicates()
+    return {name: run.packs[domain].info[name] for name in ("title", "digest", "size")} | {
+        "train_images": len(train),
+        "train_objects": len(trained),
+        "test_images": len(selection.test),
+        "test_objects": len(tested),
+        "test_objects_seen": len(tested.merge(trained)),
+    }
+
+
+def _save_features(path: Path, features: np.ndarray, rows: pd.DataFrame) -> None:
+    columns = FEATURE_COLUMNS | {"assigned": "assigned"}
+    text: dict[str, Any] = {name: rows[column].to_numpy(dtype=str) for name, column in columns.items()}
+    with atomic(path) as scratch:
+        np.savez(scratch, format=FORMAT, features=features, **text)
+
+
+def _commit() -> str | None:
+    """The checkout's commit, marked if this subpackage differs from it. An installed copy has none."""
+
+    def git(*arguments: str) -> str:
+        done = subprocess.run(["git", *arguments], cwd=Path(__file__).parent, capture_output=True, text=True)
+        return done.stdout.strip()
+
+    if not (Path(__file__).parents[3] / ".git").exists():
+        return None
+    return git("rev-parse", "HEAD") + ("-edited" if git("status", "--porcelain", ".") else "")

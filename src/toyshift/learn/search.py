@@ -1,0 +1,69 @@
+"""Choosing a recipe on validation data. Each trial is a run of its own, with a small record that later calls reuse."""
+
+import itertools
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from toyshift.errors import UserError
+from toyshift.files import digest, read_json, write_json
+from toyshift.learn.run import DivergedError, Run
+from toyshift.learn.setting import Setting
+
+FORMAT = 1
+
+
+class Trial(NamedTuple):
+    name: str
+    values: dict[str, Any]
+    setting: Setting
+
+
+def trials(setting: Setting) -> list[Trial]:
+    """Named by content, so that settings and seeds which need the same trial share it."""
+    if not (search := setting.search):
+        return []
+    base = Setting(recipe=setting.recipe, toy_pack=setting.toy_pack) if search.shared else setting
+    base = base.model_copy(update={"search": None})
+    grid = [dict(zip(search.grid, values, strict=True)) for values in itertools.product(*search.grid.values())]
+    settings = [base.with_recipe(values) for values in grid]
+    return [Trial(f"trial-{digest(s.model_dump())[:8]}", values, s) for values, s in zip(grid, settings, strict=True)]
+
+
+def recorded(run: Run, trial: Trial, folder: Path) -> dict[str, Any] | None:
+    """The trial's record, if one was made with these parameters, data and code."""
+    path = folder / f"{trial.name}.json"
+    return record if path.exists() and (record := read_json(path))["key"] == _as_run(run, trial).key else None
+
+
+def attempt(run: Run, trial: Trial, folder: Path, states: Path) -> dict[str, Any]:
+    if record := recorded(run, trial, folder):
+        return record
+    from toyshift.learn.outputs import validate  # torch loads only when there is something to train
+
+    run = _as_run(run, trial)
+    record = {"format": FORMAT, "key": run.key, "values": trial.values, "setting": trial.setting.model_dump()}
+    try:
+        record["validation_accuracy"] = validate(run, states)
+    except DivergedError as error:  # an answer about this recipe, not a fault of the search
+        record |= {"validation_accuracy": None, "reason": str(error)}
+    write_json(folder / f"{trial.name}.json", record)
+    run.state(states).unlink(missing_ok=True)
+    return record
+
+
+def choose(run: Run, folder: Path, states: Path) -> tuple[Run, dict[str, Any] | None]:
+    """The run with the values of the best mean validation accuracy, and a summary of the search."""
+    if not run.setting.search:
+        return run, None
+    records = [attempt(run, trial, folder, states) for trial in trials(run.setting)]
+    if not (finite := [record for record in records if record["validation_accuracy"]]):
+        raise UserError(f"{run.name}: every trial of the search diverged. Try lower learning rates.")
+    chosen = max(finite, key=lambda record: fmean(record["validation_accuracy"].values()))["values"]
+    summary = [{name: record[name] for name in ("values", "validation_accuracy")} for record in records]
+    return replace(run, setting=run.setting.with_recipe(chosen)), {"chosen": chosen, "trials": summary}
+
+
+def _as_run(run: Run, trial: Trial) -> Run:
+    return Run(trial.name, trial.setting, 0, run.packs, validating=True)

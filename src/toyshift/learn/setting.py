@@ -1,0 +1,82 @@
+"""A row of `settings` in params.yaml. The defaults are the main paper's plain joint training."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+Domain = Literal["toy", "web"]
+Colour = tuple[float, float, float]
+
+
+class Recipe(BaseModel, frozen=True, extra="forbid"):
+    """How to train: what a study holds still while its settings vary."""
+
+    width: PositiveInt = 64  # channels of the first stage; the features have 8 times as many
+    stem: Literal["7x7-pool", "3x3-stride-2", "3x3"] = "7x7-pool"
+    steps: PositiveInt = 50_000
+    batch: int = Field(128, ge=2)  # images per domain
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: PositiveFloat = 0.05
+    weight_decay: float = Field(1e-5, ge=0)
+    warmup: float = Field(0.02, ge=0, lt=1)  # share of the steps
+    decay: Literal["cosine", "steps"] = "cosine"
+    augmentation: Literal["lab", "none", "crop", "crop-flip", "shift-flip", "supcon"] = "lab"
+    normalisation: dict[Domain, tuple[Colour, Colour]] = {}  # mean and std; by default each pack's own
+    toy_images: PositiveInt | None = None  # per class, spread evenly over objects; by default all
+    temperature: PositiveFloat = 0.07  # of SupCon
+    probe_steps: PositiveInt = 500  # of the linear classifier on SupCon's frozen encoder
+    probe_learning_rate: PositiveFloat = 0.1
+    evaluations: NonNegativeInt = 0  # held-out accuracies along the curve; nothing is chosen by them
+    points: NonNegativeInt = 1500  # training images per class and domain whose features are kept
+    precision: Literal["auto", "float32"] = "auto"  # auto is bfloat16 where the hardware has it
+    threads: PositiveInt | None = None  # CPU sums depend on it, so it is part of the recipe; by default all cores
+
+
+class Search(BaseModel, frozen=True, extra="forbid"):
+    """Recipe values to try on validation data before the final run."""
+
+    grid: dict[str, list[Any]] = Field(min_length=1)
+    shared: bool = False  # search with plain joint training, so that several settings share one choice
+
+
+class Setting(BaseModel, frozen=True, extra="forbid"):
+    """What the network sees, and which signals it gets."""
+
+    domains: tuple[Literal["toy"], Literal["web"]] | tuple[Domain] = ("toy", "web")
+    labels: Literal["consistent", "different", "scrambled", "two-heads"] = "consistent"
+    alignment: Literal["none", "global", "class", "diverged"] = "none"
+    objective: Literal["cross-entropy", "supcon"] = "cross-entropy"
+    mmd: Literal["features", "joint"] = "features"  # `joint` is the lab's variant of global alignment
+    permutation: Literal["derangement", "lab"] = "derangement"  # of the web labels
+    toy_pack: str = "toy"
+    split: Literal["object", "clip", "frame"] = "object"  # the unit that stays on one side, for toys
+    test_share: float | None = Field(None, gt=0, lt=1)  # of a clip or frame split; by default the object split's
+    objects: PositiveInt | None = None  # toy objects per class to train on
+    views: PositiveInt | None = None  # images of each of them
+    recipe: Recipe = Recipe()
+    search: Search | None = None
+
+    @model_validator(mode="after")
+    def _signals_fit_together(self) -> Self:
+        plain = self.labels == "consistent" and self.alignment == "none"
+        if not plain and (len(self.domains) == 1 or self.objective == "supcon"):
+            raise ValueError("label and alignment signals need both domains and cross-entropy")
+        if self.alignment == "class" and self.labels in ("different", "two-heads"):
+            raise ValueError("class alignment needs labels that the domains share")
+        if self.mmd == "joint" and self.alignment != "global":
+            raise ValueError("the joint MMD is a kind of global alignment")
+        if self.test_share and self.split == "object":
+            raise ValueError("test_share needs a split by clip or frame; the pack fixes the split by object")
+        return self
+
+    @property
+    def copies(self) -> int:
+        """Augmented copies of each image in a batch."""
+        return 2 if self.objective == "supcon" else 1
+
+    @property
+    def images_per_step(self) -> int:
+        return self.recipe.batch * len(self.domains) * self.copies
+
+    def with_recipe(self, changes: dict[str, Any]) -> Self:
+        return self.model_copy(update={"recipe": Recipe(**self.recipe.model_dump() | changes)})

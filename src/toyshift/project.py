@@ -1,0 +1,42 @@
+"""Finding a study's folder and parameters, from anywhere in or outside a checkout."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from toyshift.errors import UserError
+
+ROOT_STUDY = "demo"
+
+
+def checkout() -> Path:
+    """The checkout around the working directory, else the one that this package runs from."""
+    for folder in (Path.cwd(), *Path.cwd().parents, Path(__file__).parents[2]):
+        if (folder / "studies").is_dir() and (folder / "params.yaml").is_file():
+            return folder
+    raise UserError("This command needs a checkout of toyshift, or --study with the folder of a study.")
+
+
+def studies() -> dict[str, Path]:
+    root = checkout()
+    return {ROOT_STUDY: root} | {path.parent.name: path.parent for path in sorted(root.glob("studies/*/params.yaml"))}
+
+
+def find_study(name: str) -> Path:
+    """The folder of a study, given as a name or as a path."""
+    if (Path(name) / "params.yaml").is_file():
+        return Path(name).resolve()
+    if name not in (known := studies()):
+        raise UserError(f"There is no study {name!r}. Choose from {', '.join(known)}, or give a study's folder.")
+    return known[name]
+
+
+def read_params(folder: Path) -> dict[str, Any]:
+    try:
+        params = yaml.load((folder / "params.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.YAMLError as error:
+        raise UserError(f"{folder / 'params.yaml'} is not valid YAML: {error}") from error
+    if not isinstance(params, dict) or not {"study", "root", "seeds", "settings", "tables"} <= set(params):
+        raise UserError(f"{folder / 'params.yaml'} is not a study: it needs study, root, seeds, settings and tables.")
+    return params

@@ -1,0 +1,80 @@
+"""What a piece of work will take, stated before it starts."""
+
+import shutil
+from dataclasses import dataclass
+
+import joblib
+
+from toyshift.data.catalog import parse_source
+from toyshift.errors import UserError
+from toyshift.learn.setting import Setting
+from toyshift.study.params import Study
+from toyshift.study.schedule import trials_for
+from toyshift.study.workers import Job, Machine
+
+BASE_MEMORY = 1e9  # Python, torch and UMAP
+PARAMETERS_PER_SQUARED_WIDTH = 2730  # ResNet-18 has 11.2 million at width 64
+
+
+@dataclass(frozen=True)
+class Plan:
+    machine: Machine
+    text: str
+
+
+def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | None = None) -> Plan:
+    """Counts the data, which finds missing files, and times a few training steps on this machine."""
+    import psutil
+
+    from toyshift.learn import cost, hardware
+
+    sources = {name: parse_source(row) for name, row in study.packs.items()}
+    counts = {name: sources[name].counts() for name in packs}
+    lines = [f"Plan for {study.study}"]
+    lines += [
+        f"  pack {name}: {sources[name].title()}, {sources[name].size} px, "
+        + ", ".join(f"{count:,} {split}" for split, count in counts[name].items())
+        for name in packs
+    ]
+    trials = trials_for(study, jobs)
+    runs = [stage for job in jobs for stage in job if stage.kind == "train"]
+    scorings = sum(map(len, jobs)) - len(runs)
+    lines.append(f"  work: {len(trials)} search trials, {len(runs)} training runs, {scorings} scorings")
+
+    # DVC's cache holds a second copy, except on file systems that share blocks.
+    disk = 2 * sum(sum(counts[name].values()) * 3 * sources[name].size ** 2 for name in packs)
+    disk += 2 * sum(_run_bytes(study.settings[run.setting]) for run in runs)
+    free = shutil.disk_usage(study.folder).free
+    lines.append(f"  disk: about {disk / 1e9:.2f} GB of {free / 1e9:.0f} GB free")
+    if disk > free:
+        raise UserError("\n".join([*lines, "That does not fit. Make room, or run one table at a time with --table."]))
+
+    cores, gpus = joblib.cpu_count(), hardware.gpus()
+    trainings = [stage.setting for stage in trials + runs]
+    sizes = {name: sources[next(iter(study.pack_names(name).values()))].size for name in trainings}
+    threads = max((study.settings[name].recipe.threads or cores for name in trainings), default=1)
+    costs = [cost.measure(study.settings[name], sizes[name]) for name in trainings]
+    memory = BASE_MEMORY + max((each.bytes for each in costs), default=0)
+    fit = gpus or min(cores // threads, int(psutil.virtual_memory().available // memory))
+    workers = max(1, min(workers or fit, max(len(jobs), len(trials))))
+    lines.append(f"  memory: about {memory / 1e9:.1f} GB a run")
+    if costs:
+        seconds = sum(each.seconds for each in costs)
+        lines.append(
+            f"  training time: about {_duration(seconds / min(workers, len(costs)))} with {workers} at a time, "
+            f"from steps timed on this machine's {'GPU' if gpus else 'CPU'} ({_duration(seconds)} one after another)"
+        )
+    return Plan(Machine(workers, max(1, cores // workers), gpus), "\n".join(lines))
+
+
+def _run_bytes(setting: Setting) -> int:
+    """A checkpoint, and features for as many as 12 classes with their test images."""
+    recipe = setting.recipe
+    return 4 * (PARAMETERS_PER_SQUARED_WIDTH * recipe.width**2 + 8 * recipe.width * 36 * recipe.points)
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.1f} {unit}"
+    return f"{seconds:.0f} seconds"
