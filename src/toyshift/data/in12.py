@@ -55,7 +55,8 @@ class In12(Source, frozen=True):
     def inputs(self) -> str:
         places = find_synsets(self._imagenet())
         files = [place for _, synset, _ in _candidates() for place in places.get(synset, [])]
-        return fingerprint([SYNSETS, *files, *coco_files(self._coco()), *filter(None, [self.images])])
+        image_list = [self.images.expanduser()] if self.images else []
+        return fingerprint([SYNSETS, *files, *coco_files(self._coco()), *image_list])
 
     def sample(self) -> tuple[list[Row], list[str]]:
         """The chosen images, and notes on shortfalls."""
@@ -143,7 +144,7 @@ class In12(Source, frozen=True):
 @lru_cache(maxsize=1)
 def _sample_once(source: In12, version: str) -> tuple[list[Row], list[str]]:
     """Listing a hundred tars is slow, and counting, naming and packing all need the result."""
-    return (source._follow(source.images), []) if source.images else source._draw()
+    return (source._follow(source.images.expanduser()), []) if source.images else source._draw()
 
 
 def _candidates() -> list[tuple[str, str, int]]:

@@ -85,9 +85,10 @@ def _decode(source: Source, total: int, journal_path: Path, images_path: Path) -
                 f"where {free / 1e9:.2f} GB are free. Make room and run this again."
             )
         done = {entry.task for entry in entries}
+        tasks = (task for task in source.tasks(done) if task.name not in done)
         unreadable: list[str] = []
         with tqdm(desc=source.title(), total=total, initial=stored, unit=" images", delay=2, mininterval=1) as bar:
-            for entry, chunk in _in_threads(task for task in source.tasks(done) if task.name not in done):
+            for entry, chunk in _in_threads(tasks):
                 bar.update(len(chunk.rows))
                 unreadable += chunk.unreadable
                 if unreadable:
