@@ -78,7 +78,7 @@ def test_shots_come_from_the_nearest_frame():
 
 
 def test_archives_with_misnamed_missing_and_short_clips(mini, tmp_path):
-    source = Toybox(size=16)
+    source = Toybox(size=24)
     pack = write_pack(source, tmp_path / "a")
     assert source.counts() == {"train": 216, "val": 216, "test": 216}
     assert pack.info["title"] == "Toybox-format videos"
@@ -86,8 +86,10 @@ def test_archives_with_misnamed_missing_and_short_clips(mini, tmp_path):
     frames = pack.manifest.groupby(["object", "split"]).size()
     assert frames[frames != 18].to_dict() == {("ball_20", "train"): 15, ("cat_20", "train"): 16}
     assert frames["cup_21", "train"] == frames["cup_15", "test"] == frames["cup_30", "val"]
-    for label, row in pack.manifest[["class", "row"]].to_numpy():  # the toy fills its crop from side to side
-        assert np.abs(pack.images[row, 5:11, [1, 14]].mean(axis=1) - miniature.colour(label)).max() < 70
+    colours = np.array([miniature.colour(label) for label in pack.manifest["class"]])
+    error = np.abs(pack.images[pack.manifest["row"], 8:16].mean(axis=1) - colours[:, None]).max(axis=2)
+    assert error[:, 12].max() < 45  # each crop is centred on its own class's toy
+    assert error[:, [1, 22]].mean(axis=0).max() < 40  # and one frame early or late would show the table at a side
 
 
 @pytest.mark.parametrize("sampling", ["boxes", "1fps"])
