@@ -12,3 +12,27 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the real samples and reference values in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_packs(tmp_path_factory):
+    from tiny import PACKS
+
+    from toyshift.data.catalog import parse_source
+    from toyshift.data.packer import write_pack
+
+    folder = tmp_path_factory.mktemp("packs")
+    return {domain: write_pack(parse_source(row), folder / domain) for domain, row in PACKS.items()}
+
+
+@pytest.fixture
+def make_run(tiny_packs):
+    from tiny import RECIPE
+
+    from toyshift.learn.run import Run
+    from toyshift.learn.setting import Setting
+
+    def make(seed=0, packs=tiny_packs, validating=False, recipe=None, **row):
+        return Run("tiny", Setting(recipe=RECIPE | (recipe or {}), **row), seed, packs, validating)
+
+    return make

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from toyshift.learn import colour
 from toyshift.learn.hardware import upload
@@ -49,31 +51,23 @@ AUGMENTATIONS = {
 }
 
 
-def to_unit(images: Tensor) -> Tensor:
-    """uint8 (n, h, w, 3) -> float (n, 3, h, w) in 0..1."""
-    return images.permute(0, 3, 1, 2).contiguous().float().div_(255)
-
-
 def augment(images: Tensor, mean: Tensor, std: Tensor, plan: Augmentation, rng: np.random.Generator) -> Tensor:
     """uint8 (n, s, s, 3) -> normalised float (n, 3, s, s). `mean` and `std` broadcast over the result."""
     count, size = images.shape[:2]
-    images = to_unit(images)
-    if plan.crop or plan.shift or plan.flip:
-        start, length = np.zeros((count, 2)), np.full((count, 2), size)
-        if plan.crop:
-            start, length = random_boxes(rng, count, size, (plan.crop, 1), 4 / 3, otherwise=size)
-        reach = round(plan.shift * size)
-        start = start + rng.integers(-reach, reach + 1, (count, 2))
-        images = resized_crop(images, start, length, plan.flip & (rng.random(count) < 0.5))
-    _recolour(images, plan, rng)
-    images = images.sub_(mean).div_(std)
+    start, length = np.zeros((count, 2), dtype=int), np.full((count, 2), size)
+    if plan.crop:
+        start, length = random_boxes(rng, count, size, (plan.crop, 1), 4 / 3, otherwise=size)
+    reach = round(plan.shift * size)
+    start = start + rng.integers(-reach, reach + 1, (count, 2))
+    images = resized_crop(images, start, length, plan.flip & (rng.random(count) < 0.5))
+    _recolour(images.mT, plan, rng)  # the contiguous view; colour changes do not mind which way is up
+    images.sub_(mean).div_(std)
     if plan.erase_chance:
         start, length = random_boxes(rng, count, size, (0.02, 0.33), 3.3, otherwise=0)
-        length = length * (rng.random((count, 1)) < plan.erase_chance)
-        inside = upload(
-            (np.arange(size) >= start[..., None]) & (np.arange(size) < (start + length)[..., None]), images.device
-        )
-        images *= ~(inside[:, 0, None, :, None] & inside[:, 1, None, None, :])
+        end = start + length * (rng.random((count, 1)) < plan.erase_chance)
+        inside = (np.arange(size) >= start[..., None]) & (np.arange(size) < end[..., None])
+        rows, columns = upload(inside.astype(np.float32), images.device).unbind(1)
+        images.mT.mul_(1 - columns[:, None, :, None] * rows[:, None, None, :])
     return images
 
 
@@ -91,22 +85,39 @@ def random_boxes(
 def resized_crop(images: Tensor, start: np.ndarray, length: np.ndarray, flip: np.ndarray) -> Tensor:
     """Enlarge each image's box to the full size, bicubically as Pillow does; beyond the image is black.
 
-    Resampling is linear and separable, so it is two batched matrix products.
+    uint8 (n, s, s, 3) -> float (n, 3, s, s) in 0..1. Each new row is a weighted sum of four old rows, and likewise each
+    column, which is what `embedding_bag` computes.
     """
-    count, _, size, _ = images.shape
-    starts, lengths = (upload(values.astype(np.float32), images.device)[..., None, None] for values in (start, length))
-    pixels = torch.arange(size, device=images.device)[:, None] + 0.5
-    mirrored = upload(flip[:, None] & np.array([False, True]), images.device)[..., None, None]
-    centres = torch.where(mirrored, size - pixels, pixels) * lengths / size - 0.5
-    taps = centres.floor() + torch.arange(-1, 3, device=images.device)  # (count, 2, size, 4)
-    gap = (taps - centres).abs()
-    weights = torch.where(gap < 1, (1.5 * gap - 2.5) * gap * gap + 1, ((2.5 - 0.5 * gap) * gap - 4) * gap + 2)
-    weights *= (taps >= 0) & (taps < lengths)
-    taps += starts
-    weights = weights / weights.sum(3, keepdim=True) * ((taps >= 0) & (taps < size))
-    matrices = images.new_zeros(count, 2, size, size).scatter_add_(3, taps.clamp(0, size - 1).long(), weights)
-    wide = (images.flatten(1, 2) @ matrices[:, 1].mT).view_as(images)
-    return (matrices[:, :1] @ wide).clamp_(0, 1)
+    count, size = images.shape[:2]
+    offsets, weights = _cubic_taps(size, images.device)
+    tables = upload(length + np.outer(flip, [0, size + 1]), images.device)
+    taps = offsets[tables] + upload(start, images.device)[..., None, None]  # (count, 2, size, 4)
+    inside = taps.clamp(0, size - 1)
+    weights = weights[tables] * (taps == inside)
+
+    def resample(planes: Tensor, axis: int, scale: float) -> Tensor:
+        firsts = size * torch.arange(count * planes.shape[1], device=planes.device).view(count, -1, 1, 1)
+        lines = inside[:, axis, None] + firsts
+        shares = (weights[:, axis, None] * scale).expand_as(lines).reshape(-1, 4)
+        table = planes.flatten(0, 2)
+        return functional.embedding_bag(lines.view(-1, 4), table, mode="sum", per_sample_weights=shares).view_as(planes)
+
+    tall = resample(images.float().view(count, 1, size, -1), 0, 1 / 255).view_as(images)
+    return resample(tall.permute(0, 3, 2, 1).contiguous(), 1, 1).clamp_(0, 1).mT
+
+
+@cache
+def _cubic_taps(size: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Offsets and weights (box length, new pixel, 4) for lengths 0 to `size`, then the same again, mirrored."""
+    lengths = np.arange(size + 1).clip(min=1)[:, None, None]
+    centres = (np.arange(size)[:, None] + 0.5) * lengths / size - 0.5
+    taps = np.floor(centres).astype(int) + np.arange(-1, 3)
+    gap = abs(taps - centres)
+    weights = np.where(gap < 1, (1.5 * gap - 2.5) * gap**2 + 1, ((2.5 - 0.5 * gap) * gap - 4) * gap + 2)
+    weights = (weights * ((taps >= 0) & (taps < lengths))).astype(np.float32)
+    weights /= weights.sum(2, keepdims=True)
+    taps, weights = (np.concatenate([table, table[:, ::-1]]) for table in (taps, weights))
+    return upload(taps, device), upload(weights, device)
 
 
 def _recolour(images: Tensor, plan: Augmentation, rng: np.random.Generator) -> None:

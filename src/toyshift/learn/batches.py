@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from toyshift.learn.augment import AUGMENTATIONS, augment, to_unit
+from toyshift.learn.augment import AUGMENTATIONS, augment
 from toyshift.learn.hardware import upload
 from toyshift.learn.run import Run
 from toyshift.learn.selection import Selection
@@ -66,7 +66,7 @@ def plain_batches(
     mean, std = _moments(normalisation, device)
     batch = 256 if device.type == "cuda" else max(16, EVALUATION_PIXELS // images.shape[1] ** 2)
     for first in range(0, len(rows), batch):
-        yield to_unit(upload(images[rows[first : first + batch]], device)).sub_(mean).div_(std)
+        yield (upload(images[rows[first : first + batch]], device).permute(0, 3, 1, 2) / 255).sub_(mean).div_(std)
 
 
 def _moments(normalisation: tuple[Colour, Colour], device: torch.device) -> Tensor:

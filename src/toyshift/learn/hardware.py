@@ -24,8 +24,11 @@ class Hardware:
 
     def features(self, backbone: nn.Module, images: Tensor) -> Tensor:
         """The backbone alone runs in low precision; heads and losses get float32."""
+        images = images.to(torch.bfloat16 if self.bfloat16 else torch.float32)
+        # Channels last; stacking is several times faster than `contiguous` when there are only three.
+        images = torch.stack(images.unbind(1), 3).permute(0, 3, 1, 2)
         with torch.autocast("cuda" if self.device.type == "cuda" else "cpu", torch.bfloat16, enabled=self.bfloat16):
-            return backbone(images.contiguous(memory_format=torch.channels_last)).float()
+            return backbone(images).float()
 
     def place(self, network: nn.Module) -> None:
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -48,7 +48,7 @@ def joint_mmd(toy: Tensor, web: Tensor, toy_logits: Tensor, web_logits: Tensor) 
 
 
 def supcon(projections: Tensor, labels: Tensor, temperature: float) -> Tensor:
-    """Over anchors i that have a positive, the mean of -mean_p log(exp(z_i.z_p / t) / sum_{a != i} exp(z_i.z_a / t))."""
+    """-mean_p log(exp(z_i.z_p / t) / sum_{a != i} exp(z_i.z_a / t)), averaged over anchors i with a positive p."""
     unit = functional.normalize(projections.float(), dim=1)
     itself = torch.eye(len(unit), dtype=torch.bool, device=unit.device)
     log_probability = (unit @ unit.T / temperature).masked_fill(itself, -1e9).log_softmax(1)

@@ -25,7 +25,8 @@ def select(run: Run, domain: Domain) -> Selection:
     rows = run.packs[domain].manifest
     rows = rows.assign(class_id=pd.Index(run.classes).get_indexer(rows["class"]))
     if domain == "toy" and setting.split != "object":
-        rows = resplit(rows, setting.split, setting.test_share or (rows["split"] == "test").mean(), rng)
+        share = setting.test_share or (rows["split"] == "test").mean()
+        rows = resplit(rows, setting.split, share, rng)
     held_out = "val" if run.validating else "test"
     train, test = rows[~rows["split"].isin([held_out, "test"])], rows[rows["split"] == held_out]
     if train.empty or test.empty:
@@ -39,14 +40,15 @@ def select(run: Run, domain: Domain) -> Selection:
 
 
 def resplit(rows: pd.DataFrame, unit: str, test_share: float, rng: np.random.Generator) -> pd.DataFrame:
-    """Hold out a random share of each class's clips or frames, whatever object they show."""
+    """Hold out a random share of each class's clips or frames, whatever object they show, and as many to validate."""
     if unit == "clip" and (rows["clip"] == "").any():
         raise UserError("These toy images come from no clips, so they cannot be split by clip.")
     keys = [*OBJECT, "clip" if unit == "clip" else "row"]
     units = rows[keys].drop_duplicates().sample(frac=1, random_state=rng)
     by_class = units.groupby("class")["class"]
-    held_out = by_class.cumcount() < (by_class.transform("size") * test_share).round().clip(lower=1)
-    return rows.drop(columns="split").merge(units.assign(split=np.where(held_out, "test", "train")), on=keys)
+    part = by_class.cumcount() // (by_class.transform("size") * test_share).round().clip(lower=1)
+    splits = np.select([part == 0, part == 1], ["test", "val"], "train")
+    return rows.drop(columns="split").merge(units.assign(split=splits), on=keys)
 
 
 def objects_by_views(

@@ -14,11 +14,11 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
     width: PositiveInt = 64  # channels of the first stage; the features have 8 times as many
     stem: Literal["7x7-pool", "3x3-stride-2", "3x3"] = "7x7-pool"
     steps: PositiveInt = 50_000
-    batch: int = Field(128, ge=2)  # images per domain
+    batch: int = Field(default=128, ge=2)  # images per domain
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: PositiveFloat = 0.05
-    weight_decay: float = Field(1e-5, ge=0)
-    warmup: float = Field(0.02, ge=0, lt=1)  # share of the steps
+    weight_decay: float = Field(default=1e-5, ge=0)
+    warmup: float = Field(default=0.02, ge=0, lt=1)  # share of the steps
     decay: Literal["cosine", "steps"] = "cosine"
     augmentation: Literal["lab", "none", "crop", "crop-flip", "shift-flip", "supcon"] = "lab"
     normalisation: dict[Domain, tuple[Colour, Colour]] = {}  # mean and std; by default each pack's own
@@ -50,7 +50,7 @@ class Setting(BaseModel, frozen=True, extra="forbid"):
     permutation: Literal["derangement", "lab"] = "derangement"  # of the web labels
     toy_pack: str = "toy"
     split: Literal["object", "clip", "frame"] = "object"  # the unit that stays on one side, for toys
-    test_share: float | None = Field(None, gt=0, lt=1)  # of a clip or frame split; by default the object split's
+    test_share: float | None = Field(default=None, gt=0, lt=1)  # of a clip or frame split; by default the object split's
     objects: PositiveInt | None = None  # toy objects per class to train on
     views: PositiveInt | None = None  # images of each of them
     recipe: Recipe = Recipe()

@@ -1,0 +1,174 @@
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import torchvision
+import yaml
+from tiny import ROOT
+from torch.nn.functional import cross_entropy
+
+from toyshift.errors import UserError
+from toyshift.learn import checkpoint, losses, objective, outputs, search
+from toyshift.learn.evaluate import extract, predict
+from toyshift.learn.hardware import Hardware
+from toyshift.learn.loop import Trainer, schedule
+from toyshift.learn.network import Network, resnet18
+from toyshift.learn.setting import Recipe, Setting
+
+ROWS = yaml.safe_load((ROOT / "params.yaml").read_text())["settings"]
+SIGNALS = {name: {key: value for key, value in row.items() if key != "recipe"} for name, row in ROWS.items()}
+SIGNALS["lab-aligned"] = {"alignment": "global", "mmd": "joint"}
+
+
+def train(run, folder):
+    outputs.train(run, folder / "results", folder / "artifacts", folder / "states", None)
+    return json.loads((folder / "results" / "record.json").read_text())
+
+
+def test_the_papers_network_is_torchvisions():
+    theirs, ours = torchvision.models.resnet18().eval(), resnet18(64, "7x7-pool").eval()
+    theirs.fc = torch.nn.Identity()
+    ours.load_state_dict(theirs.state_dict())
+    images = torch.randn(2, 3, 64, 64)
+    torch.testing.assert_close(ours(images), theirs(images))
+
+
+def test_weights_start_glorot_uniform():
+    weight = Network(Setting(), 12).backbone.layer2[0].conv1.weight
+    assert weight.abs().max().item() == pytest.approx(math.sqrt(6 / (9 * 64 + 9 * 128)), rel=1e-3)
+
+
+def test_the_schedule_and_the_ramp_by_hand():
+    shares = [schedule(Recipe(), step) for step in (0, 500, 1000, 25_500, 49_999)]
+    assert shares == pytest.approx([0.01, 0.505, 1, 0.5, 0], abs=1e-6)
+    stepped = Recipe(steps=100, warmup=0, decay="steps")
+    assert [schedule(stepped, step) for step in (0, 69, 70, 85, 99)] == pytest.approx([1, 1, 0.1, 0.01, 0.001])
+    assert [objective.ramp(p) for p in (0, 0.1, 1)] == pytest.approx([0, 0.462117, 0.999909], abs=1e-6)
+
+
+@pytest.mark.parametrize("name", SIGNALS)
+def test_every_setting_trains_and_leaves_its_files(make_run, tmp_path, name):
+    run = make_run(
+        recipe={"augmentation": ROWS.get(name, ROWS["joint"])["recipe"].get("augmentation", "lab")}, **SIGNALS[name]
+    )
+    record = train(run, tmp_path)
+    predictions = pd.read_csv(tmp_path / "results" / "predictions.csv.gz")
+    assert (100 * predictions.groupby("domain")["correct"].mean()).to_dict() == pytest.approx(record["accuracy"])
+    network, about = checkpoint.load(tmp_path / "artifacts" / "checkpoint.safetensors")
+    assert {f"{head}_head" for head in network.heads} <= set(predictions)
+
+    # The checkpoint alone gives the stored features again.
+    stored, pack = np.load(tmp_path / "artifacts" / "features.npz"), run.packs["web"]
+    hardware = Hardware(torch.device("cpu"), bfloat16=False)
+    rows = pack.manifest.query("split == 'test'")["row"].to_numpy()
+    again = extract(network.backbone, pack.images, rows, about["normalisation"]["web"], hardware).numpy()
+    kept = stored["features"][(stored["domains"] == "web") & (stored["splits"] == "test")]
+    assert np.linalg.norm(again - kept) < 0.05 * np.linalg.norm(kept)
+    relabelled = stored["assigned"] != stored["labels"]
+    assert (relabelled == (stored["domains"] == "web") * name.startswith(("scrambled", "two-heads"))).all()
+
+
+@pytest.mark.parametrize("name", SIGNALS)
+def test_a_step_reads_nothing_back_from_the_device(make_run, monkeypatch, name):
+    """The meta device holds no values, so `.item()`, a data-dependent shape or a stray CPU tensor would raise."""
+    monkeypatch.setattr("toyshift.learn.loop.set_up", lambda recipe: Hardware(torch.device("meta"), bfloat16=False))
+    monkeypatch.setattr(torch.optim.Adam, "step", lambda self: None)  # there is no fused kernel for it
+    trainer = Trainer(make_run(recipe={"batch": 32}, **SIGNALS[name]))
+    assert all(term.is_meta for phase in trainer.phases for term in trainer.step(phase, 1).values())
+
+
+def test_both_domains_share_one_forward_pass(make_run):
+    trainer, seen = Trainer(make_run(labels="two-heads")), []
+    trainer.network.backbone.register_forward_pre_hook(lambda _, inputs: seen.append(len(inputs[0])))
+    trainer.step(trainer.phases[0], 0)
+    assert seen == [16]
+
+
+def test_an_epoch_shows_every_image_once_with_its_own_label(make_run):
+    trainer = Trainer(make_run(labels="scrambled", recipe={"batch": 12}))
+    stream, rows = trainer.batches.streams[1], trainer.selections["web"].train
+    labels = trainer.run.web_labels[rows["class_id"]]
+    expected = {stream.images[row].tobytes(): label for row, label in zip(rows["row"], labels, strict=True)}
+    drawn = [pair for step in range(13) for pair in zip(*stream.draw(step, 1), strict=True)]
+    assert {image.numpy().tobytes(): label.item() for image, label in drawn} == expected
+
+
+def test_loss_terms_by_hand(make_run):
+    features, targets = torch.randn(8, 32), torch.tensor([0, 1, 2, 0, 1, 0, 2, 2])
+    toy, web = features.chunk(2)
+
+    def terms(**row):
+        network = Network(make_run(**row).setting, 12)
+        return network.heads, objective.classification(make_run(**row), network, features, targets, 0.1)
+
+    heads, found = terms(labels="two-heads", alignment="global")
+    assert found["toy_cross_entropy"] == cross_entropy(heads["main"](toy), targets[:4])
+    assert found["web_cross_entropy"] == cross_entropy(heads["web"](web), targets[4:])
+    assert found["mmd"].item() == pytest.approx(0.462117 * losses.mmd(toy, web).item(), rel=1e-5)
+    by_class = losses.class_mmd(toy, web, targets[:4], targets[4:], 12).item()
+    assert terms(alignment="class")[1]["class_mmd"].item() == pytest.approx(0.05 * 0.462117 * by_class, rel=1e-5)
+    heads, found = terms(alignment="diverged")
+    is_web = heads["domain"](features).sigmoid()
+    assert found["domain"].item() == pytest.approx(-torch.cat([1 - is_web[:4], is_web[4:]]).log().mean().item())
+
+
+@pytest.mark.parametrize(
+    ("labels", "right", "wrong"), [("consistent", 1, 7), ("different", 13, 1), ("scrambled", 7, 1), ("two-heads", 1, 7)]
+)
+def test_what_counts_as_right_for_a_web_ball(make_run, labels, right, wrong):
+    run = make_run(labels=labels, permutation="lab")
+    network = Network(run.setting, 12)
+    network.heads["main"] = torch.nn.Identity()
+    rows = run.packs["web"].manifest.query("`class` == 'ball'")[:2].assign(class_id=1)
+    assert predict(run, network, "web", rows, torch.eye(32)[[right, wrong]])["correct"].tolist() == [1, 0]
+
+
+def test_supcons_probe_leaves_the_encoder_frozen(make_run):
+    trainer = Trainer(make_run(domains=["toy"], objective="supcon"))
+    encoder, probe = trainer.phases
+    trainer.step(encoder, 0)
+    before = {name: value.clone() for name, value in trainer.network.state_dict().items()}
+    trainer.step(probe, 1)
+    changed = {name for name, value in trainer.network.state_dict().items() if not value.equal(before[name])}
+    assert changed == {"heads.main.weight", "heads.main.bias"}
+
+
+def test_training_lowers_the_loss(make_run, tmp_path):
+    train(make_run(recipe={"steps": 100, "batch": 32, "learning_rate": 0.01, "augmentation": "none"}), tmp_path)
+    curve = pd.read_csv(tmp_path / "results" / "curves.csv").query("series == 'web_cross_entropy'")
+    assert curve["step"].tolist() == list(range(2, 101, 2))
+    assert curve["value"].iloc[-1] < curve["value"].iloc[0] / 2
+
+
+def test_the_same_seed_gives_the_same_files_and_another_seed_does_not(make_run, tmp_path):
+    files = []
+    for folder, seed in zip("abc", (0, 0, 1), strict=True):
+        train(make_run(seed, alignment="class"), tmp_path / folder)
+        files.append({path.name: path.read_bytes() for path in (tmp_path / folder).glob("*/*")})
+    assert {name for name in files[0] if files[0][name] != files[1][name]} == {"timing.json"}
+    assert files[0]["features.npz"] != files[2]["features.npz"]
+
+
+def test_a_loss_that_turns_nan_stops_the_run_and_records_nothing(make_run, tmp_path):
+    with pytest.raises(UserError, match=r"tiny: the loss is not finite at step \d"):
+        train(make_run(recipe={"learning_rate": 1e38, "steps": 10**4}), tmp_path)
+    assert not list(tmp_path.rglob("*.*"))
+
+
+def test_the_search_picks_the_best_trial_and_outlives_one_that_diverges(make_run, tmp_path):
+    grid = {"learning_rate": [1e-9, 0.02, 1e38]}
+    run = make_run(recipe={"steps": 80, "batch": 32, "augmentation": "none"}, search={"grid": grid})
+    tuned, summary = search.choose(run, tmp_path, tmp_path)
+    assert tuned.setting.recipe.learning_rate == 0.02
+    assert summary["trials"][2]["validation_accuracy"] is None
+    shared = make_run(recipe=run.setting.recipe.model_dump(), labels="scrambled", search={"grid": grid, "shared": True})
+    assert all(search.recorded(shared, trial, tmp_path) for trial in search.trials(shared.setting))
+
+
+def test_a_file_that_is_no_checkpoint_is_refused_without_running_it(tmp_path):
+    torch.save(torch.nn.Linear(1, 1), tmp_path / "model.pt")
+    with pytest.raises(UserError, match="not a toyshift checkpoint"):
+        checkpoint.load(tmp_path / "model.pt")
