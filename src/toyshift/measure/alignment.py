@@ -1,6 +1,6 @@
 """All measures of one feature space, as one record. Training runs and `toyshift.score` both come through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from toyshift.measure.embed import layouts, scaled, standardised
 from toyshift.measure.fullspace import SHOTS, full_space
 from toyshift.measure.options import MeasureOptions
 from toyshift.measure.plane import OVERLAPS, PER_DOMAIN, Plane, pooled_overlap
-from toyshift.measure.records import FORMAT, Undefined, Value, defined, mean, plain
+from toyshift.measure.records import FORMAT, Undefined, Value, defined, listed, mean, plain
 from toyshift.measure.sample import capped, codes
 
 FEWEST_DISTINCT = 10  # UMAP would invent the structure of fewer
@@ -107,7 +107,7 @@ def _over_seeds(
         record.update({name: assigned[key] for name, key in zip(ASSIGNED, OVERLAPS, strict=True)})
         record["pooled_overlap_per_point"] = pooled_overlap(layout, train.sides, seed)
 
-    def summary(reduce: Any) -> dict[str, Any]:
+    def summary(reduce: Callable[[list[Value]], Any]) -> dict[str, Any]:
         return {
             **{key: {domain: reduce([r[key][domain] for r in records]) for domain in domains} for key in PER_DOMAIN},
             **{key: reduce([r[key] for r in records]) for key in HEADLINES},
@@ -115,7 +115,7 @@ def _over_seeds(
 
     if not planes:
         nothing = summary(lambda _: unusable)
-        details = {"classes_covered": unusable, "classes": {}, "overlap_matrix": unusable}
+        details: dict[str, Any] = {"classes_covered": unusable, "classes": {}, "overlap_matrix": unusable}
         return {**nothing, "per_seed": summary(list), "spread": nothing, **details}
     return {
         **summary(mean),
@@ -123,7 +123,7 @@ def _over_seeds(
         "spread": summary(_deviation),
         "classes_covered": records[0]["classes_covered"],
         "classes": records[0]["classes"],
-        "overlap_matrix": {"classes": planes[0].names, "values": plain(planes[0].matrix(), digits=4)},
+        "overlap_matrix": planes[0].matrix(),
     }
 
 
@@ -155,10 +155,10 @@ def _notes(record: dict[str, Any], options: MeasureOptions) -> list[str]:
         if row[domain]["core"] < 0.8 * row[domain]["n"]
     ]
     if split:
-        notes.append(f"Pruning kept under 80% of these clusters: {', '.join(split)}.")
+        notes.append(f"Pruning kept under 80% of these clusters: {listed(split)}.")
     if isinstance(space := record["full_space"], dict):
         if space["classes_left_out"]:
-            names = ", ".join(space["classes_left_out"])
+            names = listed(space["classes_left_out"])
             notes.append(f"The full-space measures leave out classes without two groups in each domain: {names}.")
         if space["shots"] < SHOTS:
             notes.append(

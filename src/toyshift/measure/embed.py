@@ -1,6 +1,9 @@
 """Seeded UMAP layouts in 2-D, all from one graph of exact neighbours."""
 
+import sys
+
 import numpy as np
+from numba.core.event import Event, Listener, install_listener
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -12,10 +15,10 @@ BLOCK = 512  # rows of the distance matrix that a thread holds at once
 
 def standardised(features: np.ndarray) -> np.ndarray:
     """Shifted and scaled as a whole, which keeps every ratio of distances and makes float32 products safe."""
-    centred = features - features.mean(axis=0, dtype=np.float64)
-    centred /= np.abs(centred).max() or 1
-    centred /= np.sqrt(np.vdot(centred, centred) / len(centred)) or 1
-    return np.ascontiguousarray(centred, dtype=np.float32)
+    centred = np.array(features, dtype=np.float64, order="C")
+    centred -= centred.mean(axis=0)
+    centred /= np.sqrt(np.einsum("ij,ij", centred, centred) / len(centred)) or 1
+    return centred.astype(np.float32)
 
 
 def nearest(features: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -38,6 +41,21 @@ def nearest(features: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(found), np.concatenate(distances)
 
 
+class _CompileNotice(Listener):
+    """Explains the long silence of UMAP's first use."""
+
+    told = False
+
+    def on_start(self, event: Event) -> None:
+        if not self.told:
+            print("Compiling UMAP, which takes up to a few minutes. Later runs reuse it.", file=sys.stderr)
+        self.told = True
+
+    def on_end(self, event: Event) -> None:
+        pass
+
+
+@install_listener("numba:compile", _CompileNotice())
 def layouts(features: np.ndarray, neighbours: int, options: MeasureOptions) -> list[np.ndarray]:
     """One layout of the standardised features for each seed."""
     # Imported here: it takes seconds, and points that are already embedded never need it.

@@ -39,7 +39,7 @@ class Cluster:
 def _probe(gallery: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """Ridge regression's score, positive for the second domain. The gallery holds the first, then the second."""
     centre = gallery.mean(axis=0)
-    x, y = gallery - centre, np.repeat(np.float32([-1, 1]), len(gallery) // 2)
+    x, y = gallery - centre, np.repeat(np.array([-1, 1], np.float32), len(gallery) // 2)
     wide = x.shape[1] > len(x)  # solve the smaller of two equivalent systems
     gram = (x @ x.T if wide else x.T @ x).astype(np.float64)
     gram[np.diag_indices_from(gram)] += RIDGE * np.trace(gram) / len(x) or 1

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from toyshift.measure.clusters import Density, core, fit_density, hull_area, overlap
-from toyshift.measure.records import Undefined, Value, defined, mean
+from toyshift.measure.records import Undefined, Value, defined, mean, plain
 from toyshift.measure.threads import in_threads
 
 OVERLAPS = ("overlap", "overlap_per_point", "overlap_all_points", "overlap_all_points_per_point")
 PER_DOMAIN = ("density", "share_kept", "bandwidth")
+MATRIX_CLASSES = 200
 POOLED_POINTS = 1500  # of each domain, as in one of the paper's clusters
 
 
@@ -73,11 +74,14 @@ class Plane:
             "classes": dict(zip(self.names, rows, strict=True)),
         }
 
-    def matrix(self) -> list[list[Value]]:
+    def matrix(self) -> dict[str, Any] | Undefined:
         """Overlap per point of the cores of every pair of classes; the first domain's are the rows."""
-        return in_threads(
+        if len(self.names) > MATRIX_CLASSES:
+            return Undefined(f"there are more than {MATRIX_CLASSES} classes")
+        values = in_threads(
             lambda row: [overlap(row[0].of_core, column[1].of_core)[1] for column in self.pairs], self.pairs, "matrix"
         )
+        return {"classes": self.names, "values": plain(values, digits=4)}
 
 
 def pooled_overlap(points: np.ndarray, sides: np.ndarray, seed: int) -> Value:

@@ -61,7 +61,7 @@ def draw_overlap_matrix(axes: Axes, record: Mapping[str, Any], colour_bar: bool 
     norm = SymLogNorm(linthresh=3, vmin=-200, vmax=3)
     image = axes.imshow(values, cmap=SEQUENTIAL, norm=norm, interpolation="none")
     names = [short(name) for name in matrix["classes"]] if len(values) <= MOST_NAMED else []
-    text = {"parse_math": False, "fontsize": 8 if len(names) <= 16 else 5}
+    text: dict[str, Any] = {"parse_math": False, "fontsize": 8 if len(names) <= 16 else 5}
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor", **text)
     axes.set_yticks(range(len(names)), names, **text)
     axes.set_ylabel(short(record["domains"][0]), parse_math=False)

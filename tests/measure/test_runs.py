@@ -1,0 +1,129 @@
+import json
+
+import numba
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
+
+from toyshift.errors import UserError
+from toyshift.measure.embed import layouts, nearest, standardised
+from toyshift.measure.options import MeasureOptions, ProbeOptions
+from toyshift.measure.plane import Plane
+from toyshift.measure.runs import measure_run, probe_run
+from toyshift.measure.sample import capped
+
+QUICK = MeasureOptions(seeds=(0, 1), epochs=50)
+NO_TSNE = ProbeOptions(tsne_points=0)
+
+
+def test_neighbours_are_exact_far_from_the_origin():
+    features = np.random.default_rng(0).normal(size=(700, 8)) + 1e6
+    found, distances = nearest(standardised(features), 10)
+    true = cdist(features, features)
+    np.testing.assert_allclose(np.take_along_axis(true, found, 1), np.sort(true)[:, :10], rtol=1e-4)
+    np.testing.assert_allclose(distances * features.var(axis=0).sum() ** 0.5, np.sort(true)[:, :10], rtol=1e-4)
+
+
+def test_the_layout_is_umaps_own():
+    from umap import UMAP
+
+    features = standardised(np.random.default_rng(0).normal(size=(150, 8)))
+    options = MeasureOptions(layout="lab", seeds=(3,), epochs=20)
+    knn = nearest(features, 15)
+    model = UMAP(
+        15, init="random", n_epochs=20, random_state=3, n_jobs=1, compatibility_layout=True, precomputed_knn=knn
+    )
+    with pytest.warns(UserWarning, match="precomputed_knn"):
+        np.testing.assert_array_equal(layouts(features, 15, options)[0], model.fit_transform(features))
+
+
+def test_the_cap_is_spread_over_groups():
+    groups = np.repeat([0, 1, 2, 3], [500, 30, 5, 20])
+    rows = capped(groups == 3, groups, 45, seed=0)
+    assert np.bincount(groups[rows]).tolist() == [20, 20, 5, 20]
+    assert rows.tolist() != capped(groups == 3, groups, 45, seed=1).tolist()
+
+
+def test_the_record_follows_from_the_embeddings_training_points(make_run):
+    record, embedding = measure_run(make_run(), QUICK)
+    assert record["points"] == {"given": 360, "used": 360, "measured": 252, "distinct": 360}
+    train = embedding[embedding["split"] == "train"]
+    plane = Plane(train[["x", "y"]].to_numpy(), train["label"].to_numpy(), (train["domain"] == "web").to_numpy())
+    first, second = record["per_seed"]["overlap"]
+    assert plane.record(["toy", "web"])["overlap"] == pytest.approx(first)
+    assert first != second
+    assert record["overlap"] == pytest.approx((first + second) / 2)
+    assert record["spread"]["overlap"] == pytest.approx(abs(first - second) / 2**0.5, rel=1e-3)
+
+
+def test_threads_do_not_change_the_record(make_run):
+    arrays = make_run(objects=20, views=12, dimensions=64)
+    many, _ = measure_run(arrays, QUICK)
+    threads = numba.get_num_threads()
+    numba.set_num_threads(1)
+    with threadpool_limits(1):
+        one, _ = measure_run(arrays, QUICK)
+    numba.set_num_threads(threads)
+    assert one == many
+
+
+def test_assigned_pairs_overlap_where_true_pairs_do_not(make_run):
+    arrays = make_run()
+    rotated = np.array([f"class{(int(label[-1]) + 1) % 3}" for label in arrays["labels"]])
+    arrays["labels"] = np.where(arrays["domains"] == "web", rotated, arrays["labels"])
+    record, _ = measure_run(arrays, QUICK)
+    assert record["assigned_overlap_per_point"] > 0 > -10 > record["overlap_per_point"]
+    assert record["assigned_full_space"]["neighbour_accuracy"]["value"] > 0.95
+    assert record["full_space"]["neighbour_accuracy"]["value"] < 0.05
+
+
+@pytest.mark.parametrize("distinct", [1, 3, 12])
+def test_collapse_is_named(make_run, distinct):
+    arrays = make_run()
+    arrays["features"] = arrays["features"][np.arange(360) % distinct]
+    record, embedding = measure_run(arrays, QUICK)
+    assert "collapsed" in record["notes"][0]
+    assert embedding.empty == (record["overlap"] is None) == (distinct < 10)
+    json.dumps([record, probe_run(arrays, NO_TSNE, "toy")[0]], allow_nan=False)
+
+
+def test_few_rows_use_fewer_neighbours(make_run):
+    assert measure_run(make_run(objects=2, views=1), QUICK)[0]["neighbours_used"] == 11
+
+
+def test_nan_features_are_refused(make_run):
+    arrays = make_run()
+    arrays["features"][3, 3] = np.nan
+    with pytest.raises(UserError, match="NaN"):
+        measure_run(arrays, QUICK)
+
+
+def test_probes_read_what_is_there(make_run):
+    record, embedding = probe_run(make_run(), ProbeOptions(tsne_points=60), "toy")
+    assert min(part["accuracy"] for part in (*record["probe"].values(), record["object"], record["view"])) > 0.7
+    assert (record["object"]["chance"], record["view"]["chance"]) == pytest.approx((1 / 10, 1 / 6))
+    assert len(record["probe"]["toy"]["objects"]) == 9
+    assert list(embedding) == ["label", "domain", "group", "view", "x", "y"]
+    assert embedding["label"].value_counts().tolist() == [20, 20, 20]
+
+
+def test_probes_are_held_out(make_run):
+    arrays = make_run(objects=20, views=10)
+    arrays["features"] = np.random.default_rng(0).normal(size=(1200, 400))  # enough to memorise every point
+    record, _ = probe_run(arrays, NO_TSNE, "web")
+    for part in (*record["probe"].values(), record["object"], record["view"]):
+        assert part["accuracy"] == pytest.approx(part["chance"], abs=0.1)
+
+
+def test_variance_by_hand_with_one_domain():
+    arrays = {
+        "features": np.array([[2.0, 0], [0, 5], [-3, 0], [0, -1]]),
+        "labels": np.array(list("aabb")),
+        "groups": np.array(list("1212")),
+        **{key: np.full(4, value) for key, value in {"domains": "web", "views": "", "splits": "test"}.items()},
+    }
+    record, embedding = probe_run(arrays, ProbeOptions(), "toy")
+    assert record["variance"]["web"] == {"within": 0.5, "between": 0.5, "within_share": 0.5}
+    assert record["probe"]["toy"] is record["probe"]["web"] is record["view"] is None
+    assert embedding.empty

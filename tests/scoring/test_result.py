@@ -1,0 +1,88 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+import toyshift
+from toyshift.cli import main
+from toyshift.errors import UserError
+from toyshift.report.style import rendered
+
+NAMES = ["<b>", r"$\x_1$", "a|b", "=1+1", "_\x1b[31m"]
+
+
+def test_the_documented_examples(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "score.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    pyplot.close()
+    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        capsys.readouterr()
+        assert main(shlex.split(line)[1:]) == 0
+    assert json.loads(capsys.readouterr().out)["overlap"] == names["result"]["per_seed"]["overlap"][0]
+
+
+@pytest.mark.parametrize("name", ["points", "wide"])
+def test_the_command_gives_the_labs_values(shared, capsys, name):
+    assert main(["score", str(shared / "reference" / f"{name}.csv"), "--embedded", "--json"]) == 0
+    ours = pd.json_normalize(json.loads(capsys.readouterr().out)).iloc[0]
+    theirs = pd.json_normalize(json.loads((shared / "reference" / f"{name}.json").read_text())).iloc[0]
+    for key, value in theirs.items():
+        assert ours[key] == pytest.approx(value, rel=1e-5, abs=5e-4 if "overlap" in key else 0), key
+
+
+def test_what_is_imported(table, tmp_path):
+    table.to_csv(tmp_path / "a.csv", index=False)
+    script = (
+        "import sys, toyshift; assert 'numpy' not in sys.modules;"
+        "import toyshift.measure.options; assert 'scipy' not in sys.modules;"
+        "toyshift.score('a.csv', embedded=True); assert not {'torch', 'umap', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_the_forms_agree(table):
+    result = toyshift.score(table, embedded=True)
+    frame = result.to_frame().set_index(["measure", "domain"])
+    mixing = json.loads(result.to_json())["full_space"]["class_mixing"]
+    assert frame.loc[("class_mixing", ""), ["value", "low", "high"]].tolist() == [mixing["value"], *mixing["interval"]]
+    assert frame.loc[("density", "photo"), "value"] == result["density"]["photo"]
+    assert result.per_class()["overlap"].mean() == pytest.approx(result["overlap"])
+    for shown in (str(result), result._repr_html_()):
+        assert f"{mixing['value']:.3f}" in shown and f"{result['overlap_per_point']:.3f}" in shown
+
+
+def test_names_stay_text(table, tmp_path):
+    table = table.assign(label=np.tile(NAMES[:4], 13)[:50], domain=np.repeat(["$a^$", "<i>"], 25))
+    result = toyshift.score(table, embedded=True)
+    assert all(name in str(result) for name in NAMES[:4])
+    assert "&lt;b&gt;" in result._repr_html_() and not re.search("<[bi]>", result._repr_html_())
+    result.save(tmp_path)  # drawing would fail if the names were parsed as maths
+    for name in ("classes.csv", "embedding.csv"):
+        assert set(pd.read_csv(tmp_path / name)["label"]) == {*NAMES[:3], "'=1+1"}
+    assert rendered(result.plot(Figure()), "svg") == (tmp_path / "score.svg").read_bytes()
+    assert "\x1b" not in str(toyshift.score(table.assign(label=NAMES[4]), embedded=True))
+
+
+def test_no_file_is_replaced(table, tmp_path):
+    (tmp_path / "embedding.csv").write_text("mine")
+    with pytest.raises(UserError, match="already holds"):
+        toyshift.score(table, embedded=True).save(tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("embedded", [False, True])
+def test_collapsed_features_have_every_form(table, tmp_path, embedded):
+    result = toyshift.score(table.assign(x=0.5, y=0.5), embedded=embedded)
+    assert "collapsed" in str(result) and "collapsed" in result._repr_html_()
+    result.save(tmp_path)
+    assert pd.read_csv(tmp_path / "measures.csv")["reason"][0].startswith("the features have collapsed")
