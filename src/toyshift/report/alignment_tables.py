@@ -1,0 +1,159 @@
+"""The main paper's tables: the design, the three experiments, and alignment in detail."""
+
+from typing import Any
+
+import numpy as np
+
+from toyshift.report import published
+from toyshift.report.records import DOMAINS, Records, Runs
+from toyshift.report.table import Column, Table
+
+INTERVAL = "Brackets are 95% bootstrap intervals over test objects, and over seeds where there are several."
+SETTING = Column("setting", "Setting")
+UNPRUNED = "overlap_all_points_per_point"
+FULL_SPACE = {
+    "class_mixing": "Class mixing",
+    "neighbour_accuracy": "Neighbour accuracy",
+    "domain_mixing": "Domain mixing",
+    "domain_probe_error": "Domain probe error",
+}
+CATEGORY_SIGNALS = {"scrambled": "inconsistent", "two-heads": "agnostic"}
+
+
+def start(runs: Runs) -> dict[str, Any]:
+    return {"setting": runs.name, "seeds": len(runs.each)}
+
+
+def experiment(study: Records, name: str) -> Table:
+    rows = study.rows(name)
+    labels = {runs.setting["labels"] for runs in rows}
+    columns = [SETTING]
+    groups = [(f"{domain}_accuracy", f"{domain.capitalize()} accuracy", ".1f") for domain in DOMAINS]
+    groups += [(f"{domain}_density_per_point", f"{domain.capitalize()} density", ".1f") for domain in DOMAINS]
+    for key, group, form in [*groups, (UNPRUNED, "Overlap", ".1f")]:
+        columns += [Column(key, "ours", group, form), Column(f"published_{key}", "publ.", group, form)]
+    legend = (
+        f"Test accuracy in percent; cluster density and overlap per point, the latter on unpruned points. {INTERVAL} "
+        "± is the standard deviation over UMAP seeds. Published values (publ.) are on Toybox and IN-12, "
+        f"with density and overlap divided by their {published.POINTS:,} points."
+    )
+    if "scrambled" in labels:
+        columns.append(Column(f"assigned_{UNPRUNED}", "assigned", "Overlap", ".1f"))
+        legend += " Scrambled labels are scored as trained. Overlap pairs true classes, or those assigned one label."
+    if "two-heads" in labels:
+        legend += " With two heads, web accuracy is that of the toy head."
+    values = [
+        start(runs) | {f"{domain}_accuracy": runs.accuracy(domain) for domain in DOMAINS} | _clusters(runs)
+        for runs in rows
+    ]
+    return Table(values, columns, legend, study.describe(rows))
+
+
+def _clusters(runs: Runs) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for domain in DOMAINS:
+        sizes = [
+            entry[domain]["n"] for entry in (runs.each[0].measure.get("classes") or {}).values() if entry.get(domain)
+        ]
+        points = np.mean([size for size in sizes if size] or [np.nan])
+        density = runs.mean("measure", "density", domain)
+        row |= {
+            f"{domain}_points": points,
+            f"{domain}_density": density,
+            f"{domain}_density_per_point": density / points,
+        }
+        row[f"{domain}_share_kept"] = runs.mean("measure", "share_kept", domain)
+    overlaps = ["overlap", "overlap_per_point", "overlap_all_points", UNPRUNED, "pooled_overlap_per_point"]
+    if runs.setting["labels"] == "scrambled":
+        overlaps += ["assigned_overlap_per_point", f"assigned_{UNPRUNED}"]
+    for key in overlaps:
+        row[key] = runs.mean("measure", key)
+        if key.endswith("per_point"):
+            row[f"{key}_sd"] = float(np.sqrt((runs.values("measure", "spread", key) ** 2).mean()))
+    return row | published.experiment(runs.name)
+
+
+def clusters(study: Records) -> Table:
+    rows = study.rows_of(study.params["measured"])
+    columns = [
+        SETTING,
+        *(Column(f"{domain}_points", domain, "Points", ",.0f") for domain in DOMAINS),
+        *(Column(f"{domain}_share_kept", domain, "Share kept", ".2f") for domain in DOMAINS),
+        Column("overlap_per_point", "core", "Overlap per point", ".1f"),
+        Column(UNPRUNED, "unpruned", "Overlap per point", ".1f"),
+        Column("pooled_overlap_per_point", "pooled", "Overlap per point", ".1f"),
+        Column("overlap_all_points", "ours", "Unpruned sum", ",.0f"),
+        Column("published_overlap_all_points", "publ.", "Unpruned sum", ",.0f"),
+    ]
+    legend = (
+        "The cluster metrics in detail: points in a cluster, the share that pruning keeps, and overlap on core points, "
+        "on unpruned points and of the two pooled domains. ± is the standard deviation over UMAP seeds. "
+        f"Sums grow with the points, and the published ones (Toybox and IN-12) are over {published.POINTS:,}."
+    )
+    return Table([start(runs) | _clusters(runs) for runs in rows], columns, legend, study.describe(rows))
+
+
+def alignment(study: Records) -> Table:
+    rows = study.rows_of(study.params["measured"])
+    values = []
+    for runs in rows:
+        pairings = {"true": "full_space"}
+        if runs.setting["labels"] == "scrambled":
+            pairings["assigned"] = "assigned_full_space"
+        for pairs, section in pairings.items():
+            row = start(runs) | {"pairs": pairs}
+            for key in FULL_SPACE:
+                row[key] = runs.mean("measure", section, key, "value")
+                row[f"{key}_low"] = runs.mean("measure", section, key, "interval", 0)
+                row[f"{key}_high"] = runs.mean("measure", section, key, "interval", 1)
+            values.append(row)
+    columns = [SETTING, Column("pairs", "Pairs"), *(Column(key, label, "", ".2f") for key, label in FULL_SPACE.items())]
+    legend = (
+        "Alignment in the full feature space, without UMAP. Higher is more aligned; the ceiling of the probe's error "
+        "is 0.5. Brackets are the runs' mean 95% jackknife interval over objects, which does not cover seeds."
+    )
+    return Table(values, columns, legend, study.describe(rows))
+
+
+def design(study: Records) -> Table:
+    values = []
+    for table in ("experiment1", "experiment2", "experiment3"):
+        for name in study.params["tables"].get(table, []):
+            setting = study.params["settings"][name]
+            labels, signal = setting["labels"], setting["alignment"]
+            row = {"experiment": table[-1], "setting": name, "domains": " + ".join(setting["domains"])}
+            if len(setting["domains"]) > 1:
+                row["category_signal"] = CATEGORY_SIGNALS.get(labels, labels)
+                row["perceptual_signal"] = "diverged" if labels == "different" else signal
+            values.append(row)
+    keys = ("experiment", "setting", "domains", "category_signal", "perceptual_signal")
+    columns = [Column(key, key.replace("_", " ").capitalize()) for key in keys]
+    legend = "The settings of the three experiments, and the signals that each gets."
+    return Table(values, columns, legend, f"From the parameters of {study.name}.")
+
+
+def search(study: Records) -> Table:
+    rows = study.rows_of(name for name, setting in study.params["settings"].items() if setting["search"])
+    searches: list[tuple[Any, list[str]]] = []  # settings that share their trials are listed once
+    for runs in rows:
+        summary = runs.each[0].record["search"]
+        if not any(summary == known for known, _ in searches):
+            searches.append((summary, [r.name for r in rows if r.each[0].record["search"] == summary]))
+    values = [
+        {"setting": names[0] + (f" and {len(names) - 1} more" if names[1:] else ""), "settings": " ".join(names)}
+        | {"values": ", ".join(f"{key} {value}" for key, value in trial["values"].items())}
+        | {f"{domain}_accuracy": value for domain, value in (trial["validation_accuracy"] or {}).items()}
+        | {
+            "outcome": "chosen"
+            if trial["values"] == summary["chosen"]
+            else ""
+            if trial["validation_accuracy"]
+            else "diverged"
+        }
+        for summary, names in searches
+        for trial in summary["trials"]
+    ]
+    columns = [SETTING, Column("values", "Values")]
+    columns += [Column(f"{domain}_accuracy", domain, "Validation accuracy", ".1f") for domain in DOMAINS]
+    legend = "The search for a recipe: one run for each trial, with seed 0, scored on validation data in percent."
+    return Table(values, [*columns, Column("outcome", "Outcome")], legend, f"Final runs: {study.describe(rows)}")

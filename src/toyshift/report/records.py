@@ -1,0 +1,204 @@
+"""Reading a study's records. Runs are listed from its parameters, so a missing or stale one is an error."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from toyshift.errors import UserError
+from toyshift.files import read_json
+from toyshift.report.intervals import Estimate, accuracy
+
+DOMAINS = ("toy", "web")
+PAPERS_SOURCES = {"toybox", "in12", "lab", "cifar10"}
+TEXT_COLUMNS = ("domain", "class", "object", "label", "group", "view")
+
+
+class NotRecordedError(UserError):
+    """A run is missing, or was made with other parameters."""
+
+
+def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
+    """Where two settings disagree. A parameter that is newer than the record does not count."""
+    found = []
+    for key, value in recorded.items():
+        if key == "recipe":
+            found += differences(value, wanted[key])
+        elif value != wanted.get(key):
+            found.append(f"{key} is {value}, not {wanted.get(key)}")
+    return found
+
+
+@dataclass(frozen=True)
+class Run:
+    study: "Records"
+    setting: str
+    seed: int
+    table: str | None = None  # the one that needs it
+
+    def __str__(self) -> str:
+        return f"{self.setting}-{self.seed}"
+
+    def path(self, kind: str, file: str) -> Path:
+        return self.study.results / kind / str(self) / file
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        record = read_json(self._existing("runs", "record.json"))
+        wanted = self.study.params["settings"][self.setting]
+        chosen = record["search"]["chosen"] if record["search"] else {}
+        self._agree(record["setting"], wanted | {"recipe": wanted["recipe"] | chosen})
+        return record
+
+    @cached_property
+    def measure(self) -> dict[str, Any]:
+        return self._scored("measures", "measured", "measure")
+
+    @cached_property
+    def probe(self) -> dict[str, Any]:
+        return self._scored("probes", "probed", "probe")
+
+    @cached_property
+    def answers(self) -> dict[str, dict[tuple[str, str], list[int]]]:
+        """For each domain and test object: the images it got right, and all its images."""
+        table = self.read("runs", "predictions.csv.gz")
+        found: dict[str, dict[tuple[str, str], list[int]]] = {}
+        columns = (table[name].tolist() for name in ("domain", "class", "object", "correct"))
+        for domain, label, name, correct in zip(*columns, strict=True):
+            counts = found.setdefault(domain, {}).setdefault((label, name), [0, 0])
+            counts[0] += correct
+            counts[1] += 1
+        return found
+
+    def read(self, kind: str, file: str) -> pd.DataFrame:
+        path = self._existing(kind, file)
+        try:
+            return pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS, object), na_filter=False)
+        except (ValueError, EOFError, OSError) as error:
+            raise UserError(f"{path} is damaged: {error}") from error
+
+    def _scored(self, kind: str, listed: str, options: str) -> dict[str, Any]:
+        """Empty for a setting that the study does not list for this."""
+        if self.setting not in self.study.params[listed]:
+            return {}
+        record = read_json(self._existing(kind, "record.json"))
+        self._agree(record["options"], self.study.params[options])
+        return record
+
+    def _existing(self, kind: str, file: str) -> Path:
+        if not (path := self.path(kind, file)).is_file():
+            raise self._fault(f"is missing ({kind}/{self}/{file})")
+        return path
+
+    def _agree(self, recorded: dict[str, Any], wanted: dict[str, Any]) -> None:
+        if found := differences(recorded, wanted):
+            raise self._fault(f"disagrees with params.yaml ({'; '.join(found)})")
+
+    def _fault(self, what: str) -> NotRecordedError:
+        part = f"--table {self.table}" if self.table else f"--settings {self.setting}"
+        command = f"toyshift run --study {shlex.quote(self.study.address)} {part}"
+        return NotRecordedError(f"The run {self} of {self.study.name} {what}. Make it with: {command}")
+
+
+@dataclass(frozen=True)
+class Runs:
+    """One setting, over seeds: a row of a table."""
+
+    each: list[Run]
+
+    @property
+    def name(self) -> str:
+        return self.each[0].setting
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        return self.each[0].record["setting"]
+
+    def values(self, kind: str, *keys: str | int) -> np.ndarray:
+        """One value of each run's `record`, `measure` or `probe`; NaN where it is undefined."""
+        found = []
+        for run in self.each:
+            value = getattr(run, kind)
+            for key in keys:
+                value = value.get(key) if isinstance(value, dict) else value and value[key]
+            found.append(value)
+        return np.array(found, dtype=float)
+
+    def mean(self, kind: str, *keys: str | int) -> float:
+        """NaN if any seed's value is undefined: never a mean over fewer seeds."""
+        return float(self.values(kind, *keys).mean())
+
+    def accuracy(self, domain: str) -> Estimate | None:
+        if domain not in self.each[0].record["accuracy"]:
+            return None
+        return accuracy([run.answers[domain] for run in self.each])
+
+
+@dataclass(frozen=True)
+class Records:
+    """A study's records. `params` has every default filled in: `Study.load(folder).model_dump(mode="json")`."""
+
+    params: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.params["study"]
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.params["folder"])
+
+    @cached_property
+    def results(self) -> Path:
+        return (self.folder / self.params["root"]).resolve() / "results" / self.name
+
+    @property
+    def address(self) -> str:
+        """What to give `--study`: a checkout's own studies go by name."""
+        return self.name if (self.results.parents[1] / "studies").is_dir() else str(self.folder)
+
+    def rows(self, table: str) -> list[Runs]:
+        if not self.params["tables"].get(table):
+            raise UserError(f"The study {self.name} has no table {table!r}.")
+        return [self._runs(setting, table) for setting in self.params["tables"][table]]
+
+    def rows_of(self, settings: Iterable[str]) -> list[Runs]:
+        tables = self.params["tables"]
+        return [self._runs(name, next((t for t in tables if name in tables[t]), None)) for name in settings]
+
+    def _runs(self, setting: str, table: str | None) -> Runs:
+        return Runs([Run(self, setting, seed, table) for seed in self.params["seeds"]])
+
+    def describe(self, rows: list[Runs]) -> str:
+        """The data, scale and seeds behind these rows."""
+        records = [run.record for row in rows for run in row.each]
+        recipes = [record["setting"]["recipe"] for record in records]
+        parts, sizes = [], []
+        for domain in DOMAINS:
+            if not (data := [record["data"][domain] for record in records if domain in record["data"]]):
+                continue
+            trained = [entry["train_images"] for entry in data if entry["train_images"]] or [0]
+            tested = f"{_span(entry['test_images'] for entry in data)} test images"
+            if any(entry["test_objects"] < entry["test_images"] for entry in data):
+                tested += f" of {_span(entry['test_objects'] for entry in data)} objects"
+            titles = " or ".join(sorted({entry["title"] for entry in data}))
+            parts.append(f"{domain.capitalize()}: {titles}, {_span(trained)} training images, {tested}.")
+            sizes += [entry["size"] for entry in data]
+        seeds = self.params["seeds"]
+        parts.append(
+            f"{len(records[0]['classes'])} classes, {_span(sizes)} px, width {_span(r['width'] for r in recipes)}, "
+            f"{_span(r['steps'] for r in recipes)} steps, seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}."
+        )
+        if not {pack.get("source") for pack in self.params["packs"].values()} <= PAPERS_SOURCES:
+            parts.append("Stand-in data, not the papers' own.")
+        return " ".join([f"{self.name} ({self.params['title']}).", *parts])
+
+
+def _span(values: Iterable[int]) -> str:
+    low, *_, high = sorted(list(values) * 2)
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"

@@ -1,0 +1,83 @@
+"""A table, and its forms: a data frame, CSV, plain text and HTML."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from toyshift.report.intervals import Estimate
+
+UNDEFINED = "–"
+
+
+class Column(NamedTuple):
+    key: str
+    label: str
+    group: str = ""
+    format: str = ""  # of a number; a column without one is text
+
+
+def number(value: float, form: str = ".1f") -> str:
+    return UNDEFINED if pd.isna(value) else format(value, re.sub(r"^\+?", r"\g<0>z", form)).replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[dict[str, Any]]  # a value is text, a number or an Estimate
+    columns: list[Column]  # those that are shown; `data` has every key
+    legend: str  # what the table shows
+    source: str  # its data, scale and seeds
+
+    @property
+    def caption(self) -> str:
+        return f"{self.legend} {self.source}"
+
+    @cached_property
+    def data(self) -> pd.DataFrame:
+        """Every value. An interval is in `<key>_low` and `<key>_high`."""
+        flat: list[dict[str, Any]] = [{} for _ in self.rows]
+        for row, line in zip(self.rows, flat, strict=True):
+            for key, value in row.items():
+                line[key] = value
+                if isinstance(value, Estimate):
+                    line[key], line[f"{key}_low"], line[f"{key}_high"] = value.value, *value.interval
+        return pd.DataFrame(flat)
+
+    @cached_property
+    def shown(self) -> list[Column]:
+        return [column for column in self.columns if column.key in self.data and self.data[column.key].notna().any()]
+
+    def cells(self, columns: list[Column]) -> list[list[str]]:
+        return [[_cell(row, column) for column in columns] for row in self.data.to_dict("records")]
+
+    def csv(self) -> str:
+        data = self.data.assign(source=self.source)
+        guarded = data.replace(r"^([=+\-@\s])", r"'\1", regex=True)  # or a spreadsheet would run it as a formula
+        return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+    def text(self) -> str:
+        from tabulate import tabulate
+
+        groups = ["", *(column.group for column in self.shown)]
+        header = [f"{c.group * (c.group != before)}\n{c.label}" for before, c in zip(groups, self.shown, strict=False)]
+        header = header if any(groups) else [column.label for column in self.shown]
+        return tabulate(self.cells(self.shown), header, disable_numparse=True, colalign=["left"] * len(header))
+
+    def html(self) -> str:
+        header = pd.MultiIndex.from_tuples([(column.group, column.label) for column in self.shown])
+        return pd.DataFrame(self.cells(self.shown), columns=header).to_html(index=False, border=0)
+
+
+def _cell(row: dict[Any, Any], column: Column) -> str:
+    value = row.get(column.key)
+    if pd.isna(value):
+        return UNDEFINED
+    if not column.format:
+        return str(value)
+    text = number(value, column.format)
+    low, high, sd = (row.get(f"{column.key}_{end}") for end in ("low", "high", "sd"))
+    if pd.notna(low) and pd.notna(high):
+        return f"{text} [{number(low, column.format)}, {number(high, column.format)}]"
+    return f"{text} ± {number(sd, column.format)}" if pd.notna(sd) else text
