@@ -9,7 +9,8 @@ stages:
         - packs.${key}
       deps:
         - ${root}/src/toyshift/data
-        - ${root}/data
+        - ${root}/data/synsets.csv
+        - ${root}/data/toybox_objects.csv
       outs:
         - artifacts/packs/${key}
 
@@ -60,14 +61,19 @@ stages:
     foreach: ${analyses}
     do:
       cmd: toyshift stage analysis ${item}
-      params:
-        - seeds
-        - tables
       deps:
         - analysis/${item}.py
+        - analysis/_paper.py
+        - analysis/_typeset.py
         - src/toyshift/report
+        - src/toyshift/data/world
         - data
         - results
+        - params.yaml
+        - studies/photos/params.yaml
+        - studies/world/params.yaml
+        - studies/cifar10/params.yaml
+        - studies/toybox/params.yaml
       outs:
         - paper/generated/${item}:
             cache: false

@@ -5,13 +5,13 @@ root: .
 seeds: [0]
 
 packs:
-  toy: {source: world, domain: toy, size: 32, objects: 24, val_objects: 3, test_objects: 3, views: 18}
-  web: {source: world, domain: web, size: 32, objects: 400, val_objects: 50, test_objects: 100}
+  toy: {source: world, domain: toy, size: 32, objects: 24, val_objects: 3, test_objects: 3, views: 24}
+  web: {source: world, domain: web, size: 32, objects: 500, val_objects: 50, test_objects: 100}
 
 recipes:
-  main: &main {width: 16, stem: 3x3-stride-2, steps: 60, batch: 64, learning_rate: 0.005, warmup: 0.1, points: 100, threads: 1}
-  ce: &ce {<<: *main, evaluations: 5}
-  supcon: &supcon {<<: *ce, temperature: 0.1, probe_steps: 30, probe_learning_rate: 0.02}
+  main: &main {width: 16, stem: 3x3-stride-2, steps: 400, batch: 64, learning_rate: 0.01, warmup: 0.1, points: 100, threads: 1}
+  ce: &ce {<<: *main, batch: 96, evaluations: 5}
+  supcon: &supcon {<<: *ce, batch: 48, temperature: 0.1, probe_steps: 100, probe_learning_rate: 0.05}
 
 settings:
   toy: {recipe: *main, domains: [toy]}
@@ -44,4 +44,5 @@ measure: {neighbours: 50, seeds: [0]}
 probed: *toddlernet
 probe: {tsne_points: 600}
 
-analyses: []
+analyses: [samples, design, synsets, diagrams, experiment1, experiment2, experiment3, embeddings,
+           toddlernet, objectives, leakage, views]

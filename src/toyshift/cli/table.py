@@ -33,4 +33,5 @@ def run(args: argparse.Namespace) -> None:
     if args.csv:
         sys.stdout.write(table.csv())
     else:
-        print(textwrap.fill(table.source, 110), table.text(), textwrap.fill(table.legend, 110), sep="\n\n")
+        wrapper = textwrap.TextWrapper(110, break_on_hyphens=False)
+        print(wrapper.fill(table.source), table.text(), wrapper.fill(table.legend), sep="\n\n")

@@ -23,7 +23,7 @@ TESTED_ON = {"toy": "unseen toys", "web": "web"}
 
 
 def canvas(source: str, height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, np.ndarray]:
-    lines = textwrap.wrap(source, 135)
+    lines = textwrap.wrap(source, 142, break_on_hyphens=False)
     figure = Figure(figsize=(WIDTH, height + 0.11 * len(lines)))
     figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=6.3, color="#555555")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
@@ -77,8 +77,9 @@ def umaps(study: Records, by: str = "label") -> Figure:
     source = f"{study.describe(rows)} Shown: seed {rows[0].each[0].seed}."
     columns = 4 if by == "label" else 6
     lines = math.ceil(len(rows) / columns)
-    figure, panels = canvas(source, 0.4 + lines * (WIDTH / columns + 0.12), lines, columns)
-    palette, handles = colours(rows[0].each[0].record["classes"] if by == "label" else DOMAINS), []
+    figure, panels = canvas(source, 0.5 + lines * (WIDTH / columns + 0.14), lines, columns)
+    palette = colours(rows[0].each[0].record["classes"] if by == "label" else DOMAINS)
+    handles: list[Line2D] = []
     for axes, runs in zip(panels.flat, rows, strict=False):
         points = runs.each[0].read("measures", "embedding.csv.gz")
         handles = draw_embedding(axes, points[points["split"] == "train"], by, palette) or handles
@@ -94,7 +95,7 @@ def tsnes(study: Records, objective: str, table: str = "toddlernet") -> Figure:
     """One objective's first seed: each domain by class, and toys also by object and by view."""
     rows = [runs for runs in study.rows(table) if runs.setting["objective"] == objective]
     rows.sort(key=lambda runs: runs.setting["domains"], reverse=True)
-    figure, (panels,) = canvas(f"{study.describe(rows)} Shown: seed {rows[0].each[0].seed}.", 2.25, columns=4)
+    figure, (panels,) = canvas(f"{study.describe(rows)} Shown: seed {rows[0].each[0].seed}.", 2.45, columns=4)
     palette, classes, free = colours(rows[0].each[0].record["classes"]), [], list(panels)
     for runs in rows:
         points, domain = runs.each[0].read("probes", "embedding.csv.gz"), runs.setting["domains"][0]
@@ -145,7 +146,7 @@ def objectives(study: Records) -> Figure:
     data = table.data.assign(
         other=table.data["web_probe"].where(table.data["domain"] == "toy", table.data["toy_probe"])
     )
-    figure, (panels,) = canvas(table.source, 1.45, columns=5, sharey=True)
+    figure, (panels,) = canvas(table.source, 1.7, columns=5, sharey=True)
     labels = {"accuracy": "Accuracy (%)", "other": "Other domain's\nclass probe (%)"}
     labels |= {"within_share": "Share of variance\nwithin classes", "object_accuracy": "Object\nprobe (%)"}
     labels |= {"view_accuracy": "View\nprobe (%)"}
@@ -192,7 +193,7 @@ def views(study: Records) -> Figure:
                 axes.plot(x, line[key], "o-", color=colour, markersize=2.5)
             axes.set_title(f"{name}\ntested on {TESTED_ON[domain]}", fontsize=8)
             axes.set_xlabel("objects per class")
-            axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+            axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     _doublings(panels[0].xaxis, data["objects"])
     panels[0].set_ylabel("Accuracy (%)")
     _key(figure, [Line2D([], [], color=colour, label=f"{n} images a class") for n, colour in budgets.items()])

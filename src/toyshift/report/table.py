@@ -1,5 +1,6 @@
 """A table, and its forms: a data frame, CSV, plain text and HTML."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -77,7 +78,7 @@ def _cell(row: dict[Any, Any], column: Column) -> str:
     if not column.format:
         return str(value)
     text = number(value, column.format)
-    low, high, sd = (row.get(f"{column.key}_{end}") for end in ("low", "high", "sd"))
+    low, high, sd = (row.get(f"{column.key}_{end}", math.nan) for end in ("low", "high", "sd"))
     if pd.notna(low) and pd.notna(high):
         return f"{text} [{number(low, column.format)}, {number(high, column.format)}]"
     return f"{text} ± {number(sd, column.format)}" if pd.notna(sd) else text

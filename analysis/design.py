@@ -1,0 +1,49 @@
+# %% [markdown]
+# # The design of the experiments, the studies and their searches
+
+# %%
+from analysis._paper import Part, recorded, studies
+from toyshift.report.records import NotRecordedError
+from toyshift.report.table import Column, Table
+
+# %% tags=["parameters"]
+out = "paper/generated/design"
+
+# %%
+part = Part(out)
+design = recorded("design")["demo"]
+part.panels("design", [("", design)], f"**Design.** {design.legend}")
+part.table("search", "Searches.")
+
+
+# %%
+def current(run):
+    try:
+        return [run.record]
+    except NotRecordedError:
+        return []
+
+
+rows = []
+for name, study in studies().items():
+    runs = [run for row in study.rows_of(study.params["settings"]) for run in row.each]
+    records = [record for run in runs for record in current(run)]
+    first = records[0]["setting"] if records else next(iter(study.params["settings"].values()))
+    recipe = first["recipe"] | dict.fromkeys(first["search"]["grid"] if first["search"] and not records else [])
+    row = {"study": name, "seeds": len(study.params["seeds"])}
+    row |= {"size": next(iter(study.params["packs"].values())).get("size"), "planned": len(runs), "done": len(records)}
+    devices = sorted({record["hardware"]["device"] for record in records})
+    rows.append(recipe | row | {"hardware": ", ".join(devices) or "not run"})
+
+numbers = {"size": "px", "width": "Width", "batch": "Batch", "steps": "Steps", "seeds": "Seeds"}
+columns = [Column("study", "Study"), *(Column(key, label, "", ",.0f") for key, label in numbers.items())]
+columns.insert(-1, Column("learning_rate", "Learning rate", "", "g"))
+columns += [Column("planned", "planned", "Runs", ",.0f"), Column("done", "recorded", "Runs", ",.0f")]
+table = Table(rows, [*columns, Column("hardware", "Hardware")], "", "")
+caption = "**The studies.** The recipe is that of each study's first setting; every table states its own scale."
+part.panels("studies", [("", table)], caption)
+
+# %%
+ran = [f"*{row['study']}* ({row['done']} of {row['planned']} runs)" for row in rows if row["done"]]
+absent = [f"*{row['study']}*" for row in rows if not row["done"]]
+part.values({"studies-run": ", ".join(ran) or "none", "studies-not-run": ", ".join(absent) or "none"})

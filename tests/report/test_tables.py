@@ -1,0 +1,176 @@
+import csv
+import io
+import json
+import math
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import yaml
+from report.made_up import EXPERIMENTS, TABLES, write_study
+
+from toyshift.cli import main
+from toyshift.cli.table import records
+from toyshift.errors import UserError
+from toyshift.report import figures, published, tables
+from toyshift.report.intervals import accuracy
+from toyshift.report.style import rendered
+
+# By hand: seeds 0 and 1 score 60 and 61; density is 500 / 50 and 1000 / 200; the published overlap is -30,567 / 1,500.
+GOLDEN = """\
+           Toy accuracy                Web accuracy                Toy density             Web density             Overlap
+Setting    ours               publ.    ours               publ.    ours           publ.    ours           publ.    ours        publ.    assigned
+---------  -----------------  -------  -----------------  -------  -------------  -------  -------------  -------  ----------  -------  ----------
+scrambled  60.5 [56.0, 65.0]  78.3     40.5 [31.0, 50.0]  85.5     10.0           51.5     5.0            27.7     −2.5 ± 0.5  −20.4    0.5 ± 0.5"""  # noqa: E501
+
+
+def edit(path, change, form=json):
+    values = yaml.safe_load(path.read_text())
+    change(values)
+    path.write_text(json.dumps(values) if form is json else yaml.safe_dump(values))
+
+
+def test_golden_table(recorded, capsys):
+    assert main(["table", "experiment2", "--study", str(recorded)]) == 0
+    source, table, _ = capsys.readouterr().out.split("\n\n")
+    assert table == GOLDEN
+    assert " ".join(source.split()) == (
+        "made-up (made-up records). Toy: toy pictures, 2,000 training images, 100 test images of 10 objects. "
+        "Web: web pictures, 2,000 training images, 100 test images. 2 classes, 8 px, width 64, 50,000 steps, "
+        "seeds 0, 1. Stand-in data, not the papers' own."
+    )
+
+
+def test_csv_has_the_promised_columns(recorded, capsys):
+    main(["table", "experiment1", "--study", str(recorded), "--csv"])
+    row = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))[1]
+    wanted = {"setting": "joint", "seeds": "2", "toy_accuracy": "60.5", "web_accuracy": "40.5"}
+    wanted |= {"overlap_per_point": "-3.5", "published_overlap_all_points": "-25866"}
+    assert wanted.items() <= row.items()
+
+
+def test_every_listed_table_builds(recorded, capsys):
+    main(["table", "--study", str(recorded)])
+    names = capsys.readouterr().out.split()
+    assert names == [*TABLES, "worth", "alignment", "clusters", "design", "search"]
+    for name in names:
+        table = tables.build(records(recorded), name)
+        assert "made-up" in table.caption
+        assert table.html().count("<tr>") == len(table.rows) + 2
+    assert main(["table", "claim", "--study", str(recorded)]) == 1
+    assert "It has: experiment1" in capsys.readouterr().err
+
+
+def test_known_effects_are_recovered(recorded):
+    study = records(recorded)
+    for row in tables.build(study, "worth").data.itertuples():
+        assert (row.objects_gain, row.views_gain, row.exchange_rate) == pytest.approx((6, 2, 3))
+    assert tables.build(study, "leakage").data["gain"][1] == pytest.approx(20)
+    assert list(tables.build(study, "search").data["outcome"]) == ["", "chosen", "diverged"]
+    assert "objectives, at equal" in tables.build(study, "objectives").legend
+
+
+def test_one_budget_cannot_separate_objects_from_views(tmp_path):
+    grid = {name: row for name, row in TABLES["views"].items() if row["objects"] * row["views"] == 4}
+    assert "objects_gain" not in tables.build(records(write_study(tmp_path, {"views": grid})), "worth").data
+
+
+def test_unequal_compute_is_not_called_equal(tmp_path):
+    cells = {name: row | {"recipe": {}} for name, row in TABLES["objectives"].items()}
+    assert "NOT at equal" in tables.build(records(write_study(tmp_path, {"objectives": cells})), "objectives").legend
+
+
+def test_a_missing_run_is_named(study):
+    shutil.rmtree(study / "results" / "made-up" / "runs" / "joint-1")
+    with pytest.raises(UserError, match=rf"joint-1 .* missing .* toyshift run --study {study} --table experiment1"):
+        tables.build(records(study), "experiment1")
+    assert len(tables.build(records(study), "experiment2").rows) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda params: params["settings"]["aligned"].pop("alignment"), "aligned-0 .*alignment is global, not none"),
+        (lambda params: params["settings"]["joint"].update(recipe={"steps": 5}), "joint-0 .*steps is 50000, not 5"),
+        (lambda params: params.update(measure={"neighbours": 9}), "neighbours is 200, not 9"),
+    ],
+)
+def test_a_stale_record_is_refused(study, change, message):
+    edit(study / "params.yaml", change, yaml)
+    with pytest.raises(UserError, match=message):
+        tables.build(records(study), "experiment1")
+
+
+def test_a_dropped_seed_is_not_picked_up(study):
+    edit(study / "params.yaml", lambda params: params.update(seeds=[1]), yaml)
+    assert tables.build(records(study), "experiment1").data["toy_accuracy"][0] == 61
+
+
+def test_an_undefined_value_is_never_averaged_away(study):
+    nothing = {"density": None, "overlap_all_points_per_point": None, "classes": None}
+    edit(study / "results" / "made-up" / "measures" / "toy-1" / "record.json", lambda record: record.update(nothing))
+    table = tables.build(records(study), "experiment1")
+    assert math.isnan(table.data["overlap_all_points_per_point"][0])
+    assert table.cells(table.shown)[0].count("–") == 3
+
+
+def test_text_stays_text(tmp_path):
+    study = records(write_study(tmp_path, EXPERIMENTS))
+    table = tables.build(study, "experiment3")
+    table = type(table)([table.rows[0] | {"setting": "=1+<b>"}], table.columns, "", "@SUM(A1)")
+    assert "=1+&lt;b&gt;" in table.html()
+    row = next(csv.DictReader(io.StringIO(table.csv())))
+    assert (row["setting"], row["source"], row["overlap"]) == ("'=1+<b>", "'@SUM(A1)", "-150")
+
+
+def test_the_papers_data_is_not_marked_as_a_stand_in(tmp_path):
+    packs = {"toy": {"source": "toybox"}, "web": {"source": "in12"}}
+    assert (
+        "Stand-in" not in tables.build(records(write_study(tmp_path, EXPERIMENTS, packs=packs)), "experiment1").source
+    )
+
+
+def test_intervals_resample_objects_not_images():
+    """Half of 100 objects are always right: the standard error is 5 points, however many views each has."""
+    low, high = accuracy([{n: (400 * (n % 2), 400) for n in range(100)}]).interval
+    assert (low, high) == pytest.approx((50 - 9.8, 50 + 9.8), abs=1.3)
+
+
+def test_intervals_cover_seeds():
+    seeds = [dict.fromkeys(range(20), (right, 10)) for right in (4, 8)]
+    assert accuracy(seeds[:1]).interval == pytest.approx((40, 40))
+    assert accuracy(seeds).interval == pytest.approx((40, 80))
+
+
+def test_differences_are_paired_on_shared_objects_only():
+    hard = np.random.default_rng(0).integers(0, 9, 30)
+    first, better, others = (
+        {(tag, n): (r + gain, 10) for n, r in enumerate(hard)} for tag, gain in zip("aab", (0, 1, 1), strict=True)
+    )
+    assert (accuracy([better]) - accuracy([first])).interval == pytest.approx((10, 10))
+    low, high = (accuracy([others]) - accuracy([first])).interval
+    assert high - low > 15
+
+
+def test_published_values_are_as_printed(shared):
+    text = (shared / "papers" / "feature-alignment.txt").read_text(encoding="utf-8")
+    rows = list(csv.reader((published.FOLDER / "feature-alignment.csv").read_text().splitlines()))[1:]
+    assert len(rows) == 12
+    assert all("\n" + "\t".join(row[2:]) + "\n" in text for row in rows)
+
+
+def test_figures_name_their_data_and_repeat_exactly(recorded):
+    study = records(recorded)
+    for draw in (figures.leakage, figures.worth):
+        assert "seeds 0, 1" in " ".join(draw(study).get_suptitle().split())
+        assert rendered(draw(study), "svg") == rendered(draw(study), "svg")
+
+
+def test_a_table_loads_no_heavy_library(recorded):
+    code = "import sys; from toyshift.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "table", "experiment1", "--study", recorded]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+    assert "pandas" in loaded
+    assert not loaded & {"torch", "matplotlib", "scipy", "sklearn", "numba"}
