@@ -17,12 +17,13 @@ QUICK = MeasureOptions(seeds=(0, 1), epochs=50)
 NO_TSNE = ProbeOptions(tsne_points=0)
 
 
-def test_neighbours_are_exact_far_from_the_origin():
+def test_neighbours_are_exact_far_from_the_origin_and_beside_a_wild_row():
     features = np.random.default_rng(0).normal(size=(700, 8)) + 1e6
+    features[-1] *= 100
     found, distances = nearest(standardised(features), 10)
     true = cdist(features, features)
     np.testing.assert_allclose(np.take_along_axis(true, found, 1), np.sort(true)[:, :10], rtol=1e-4)
-    np.testing.assert_allclose(distances * features.var(axis=0).sum() ** 0.5, np.sort(true)[:, :10], rtol=1e-4)
+    np.testing.assert_allclose(distances / distances[0, 1], np.sort(true)[:, :10] / np.sort(true)[0, 1], rtol=1e-3)
 
 
 def test_the_layout_is_umaps_own():

@@ -79,6 +79,7 @@ BAD = {
     "Line 52 of": lambda t: csv(t) + "cat,photo,1,0.5,0.5,7\n",
     "cannot be read as .csv": lambda t: csv(t) + "cat,photo,1,0,5,0,5\n",
     "holds '1,234'": lambda t: csv(t.assign(y="1,234")),
+    "one decimal mark": lambda t: csv(t) + 'cat,photo,1,"0,5",1\n',
     "not UTF-8": lambda t: csv(t.assign(label="é")),
     "Embedded points have 2": lambda t: csv(t.assign(z=t["x"])),
 }
@@ -142,6 +143,10 @@ def test_letter_case_of_classes(table):
     capitals = table["label"].str.upper()
     assert len(record(table.assign(label=capitals.where(table["domain"] == "photo", table["label"])))["classes"]) == 2
     assert list(record(table.assign(label=np.tile(["a", "A"], 25)))["classes"]) == ["A", "a"]
+
+
+def test_accents_as_macos_stores_them(table):
+    assert list(record(table.assign(label=np.repeat(["\u00e9", "e\u0301"], [20, 30])))["classes"]) == ["\u00e9"]
 
 
 def test_a_class_in_one_domain_adds_no_term(table):

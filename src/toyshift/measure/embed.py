@@ -16,8 +16,10 @@ BLOCK = 512  # rows of the distance matrix that a thread holds at once
 def standardised(features: np.ndarray) -> np.ndarray:
     """Shifted and scaled as a whole, which keeps every ratio of distances and makes float32 products safe."""
     centred = np.array(features, dtype=np.float64, order="C")
-    centred -= centred.mean(axis=0)
-    centred /= np.sqrt(np.einsum("ij,ij", centred, centred) / len(centred)) or 1
+    # Medians, so that one wild row cannot push all the others into the last digits.
+    centred -= np.median(centred[:: 1 + len(centred) // 2000], axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    centred /= max(np.median(lengths), 1e-12 * lengths.max()) or 1
     return centred.astype(np.float32)
 
 
@@ -44,12 +46,12 @@ def nearest(features: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 class _CompileNotice(Listener):
     """Explains the long silence of UMAP's first use."""
 
-    told = False
+    functions = 0
 
     def on_start(self, event: Event) -> None:
-        if not self.told:
+        self.functions += 1
+        if self.functions == 20:  # the lab's layout compiles a few in every process, in a moment
             print("Compiling UMAP, which takes up to a few minutes. Later runs reuse it.", file=sys.stderr)
-        self.told = True
 
     def on_end(self, event: Event) -> None:
         pass

@@ -39,11 +39,11 @@ class Cluster:
 def _probe(gallery: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """Ridge regression's score, positive for the second domain. The gallery holds the first, then the second."""
     centre = gallery.mean(axis=0)
-    x, y = gallery - centre, np.repeat(np.array([-1, 1], np.float32), len(gallery) // 2)
+    x, y = gallery - centre, np.repeat([-1.0, 1.0], len(gallery) // 2)
     wide = x.shape[1] > len(x)  # solve the smaller of two equivalent systems
-    gram = (x @ x.T if wide else x.T @ x).astype(np.float64)
+    gram = x @ x.T if wide else x.T @ x
     gram[np.diag_indices_from(gram)] += RIDGE * np.trace(gram) / len(x) or 1
-    solution = solve(gram, y if wide else x.T @ y, assume_a="pos", check_finite=False).astype(np.float32)
+    solution = solve(gram, y if wide else x.T @ y, assume_a="pos", check_finite=False)
     weights = x.T @ solution if wide else solution
     return queries @ weights - centre @ weights
 
@@ -67,7 +67,7 @@ def _episode(
         drawn.append(cluster.draw(rng.integers(len(cluster.groups), size=each), rng))
     rows, folds = np.concatenate(drawn, axis=1)
     used, places = np.unique(np.hstack(galleries), return_inverse=True)
-    known, queries = features[used], features[rows]
+    known, queries = features[used].astype(float), features[rows].astype(float)  # tight clusters need the digits
     distances = (known**2).sum(axis=1, keepdims=True) / 2 - known @ queries.T  # in each query's order of distance
     query = np.arange(len(rows))
     side, label = np.divmod(query // each, classes)

@@ -1,5 +1,6 @@
 """Turning a user's arrays into points that can be measured, or saying why they cannot be."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -82,7 +83,8 @@ def _matrix(features: Any, embedded: bool) -> np.ndarray:
 def _text(value: Any) -> str:
     if isinstance(value, float | np.floating) and value.is_integer():
         value = int(value)
-    return (value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)).strip()
+    text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def _names(values: Any, role: str, rows: int) -> np.ndarray:

@@ -108,6 +108,8 @@ def _numbers(column: pd.Series, place: int) -> np.ndarray:
         return values
     cell = column.iloc[bad[0]]
     holds = "is empty or NaN" if pd.isna(cell) else f"holds {str(cell)[:40]!r}"
+    if column.attrs.get("decimal") == "," and re.fullmatch(r"[-+]?\d*\.\d+", str(cell)):
+        raise UserError(f"Column {title!r} {holds}, but other cells have a decimal comma. Use one decimal mark.")
     if len(bad) == len(values):
         raise UserError(
             f"Column {title!r} {holds}{'' if pd.isna(cell) else ', which is text'}, so it is not a feature. "
