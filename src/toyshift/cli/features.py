@@ -1,0 +1,22 @@
+"""`toyshift features`: a network's features of two folders of images, ready for `score`."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+from toyshift.cli.study import add_folders
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_folders(parser)
+    model = parser.add_mutually_exclusive_group(required=True)
+    model.add_argument("--checkpoint", type=Path, metavar="FILE", help="a run's checkpoint.safetensors")
+    model.add_argument("--timm", metavar="NAME", help="a pretrained timm model, such as resnet18.a1_in1k")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz", help="a file that does not exist yet")
+
+
+def run(args: argparse.Namespace) -> None:
+    from toyshift.own.features import write_features
+
+    rows, columns = write_features({"toy": args.toy, "web": args.web}, args.out, args.checkpoint, args.timm)
+    print(f"Wrote {columns:,} features of {rows:,} images. Next: toyshift score {shlex.quote(str(args.out))}")

@@ -1,0 +1,92 @@
+"""The parameters of a study on a user's images: the paper's settings, and a recipe for the data and the hardware."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from toyshift.data.folders import Listing
+from toyshift.data.images import open_rgb
+from toyshift.errors import UserError
+from toyshift.own.inputs import Listings, shared_classes
+
+EXPERIMENTS: dict[str, dict[str, dict[str, Any]]] = {
+    "experiment1": {
+        "toy": {"domains": ["toy"]},
+        "web": {"domains": ["web"]},
+        "joint": {},
+        "aligned": {"alignment": "global"},
+        "class-aligned": {"alignment": "class"},
+        "diverged": {"alignment": "diverged"},
+        "class-diverged": {"labels": "different"},
+    },
+    "experiment2": {
+        "scrambled": {"labels": "scrambled"},
+        "scrambled-aligned": {"labels": "scrambled", "alignment": "global"},
+        "scrambled-class-aligned": {"labels": "scrambled", "alignment": "class"},
+    },
+    "experiment3": {
+        "two-heads": {"labels": "two-heads"},
+        "two-heads-aligned": {"labels": "two-heads", "alignment": "global"},
+    },
+}
+SETTINGS = {name: row for rows in EXPERIMENTS.values() for name, row in rows.items()}
+FEWEST_STEPS = 200
+
+
+class Scale(NamedTuple):
+    """The most that a kind of hardware is given."""
+
+    size: int
+    width: int
+    batch: int
+    epochs: int
+    steps: int
+    points: int  # training images whose features are measured, of all classes and both domains
+
+
+def scale_for(cores: int, gpus: int) -> Scale:
+    if gpus:
+        return Scale(size=224, width=64, batch=128, epochs=30, steps=10_000, points=8_000)
+    if cores >= 8:
+        return Scale(size=64, width=32, batch=64, epochs=10, steps=1_000, points=2_000)
+    return Scale(size=32, width=16, batch=64, epochs=10, steps=250 * cores, points=2_000)
+
+
+def choose(listings: Listings, cores: int, gpus: int, size: int | None = None) -> dict[str, Any]:
+    """The `packs`' size, the recipe and the measures' options. No timing enters, so the choice can be repeated."""
+    scale = scale_for(cores, gpus)
+    # No larger than the smaller domain's images, or blur alone would tell the domains apart.
+    size = size or int(np.clip(min(_usual_side(each, scale.size) for each in listings.values()), 16, scale.size))
+    trained = [sum(row.split != "test" for row in listing.rows) for listing in listings.values()]
+    batch = int(np.clip(min(trained), 8, scale.batch))
+    points = int(np.clip(scale.points // (2 * len(shared_classes(listings))), 20, 1500))
+    recipe = {
+        "width": scale.width,
+        "stem": "7x7-pool" if size >= 128 else "3x3-stride-2",
+        "steps": int(np.clip(round(scale.epochs * max(trained) / batch, -1), FEWEST_STEPS, scale.steps)),
+        "batch": batch,
+        "learning_rate": 0.005,
+        "warmup": 0.1,
+        "points": points,
+        "threads": min(cores, 4) if gpus else max(1, cores // len(SETTINGS)),
+    }
+    measured = min(points, min(trained) // len(shared_classes(listings)))
+    return {"size": size, "recipe": recipe, "measure": {"neighbours": int(np.clip(measured // 3, 10, 200))}}
+
+
+def _usual_side(listing: Listing, largest: int) -> int:
+    """The median shorter side of a sample of the images."""
+    sides = []
+    for path in listing.paths[:: max(1, len(listing.paths) // 25)]:
+        with suppress(UserError):  # packing lists every unreadable file
+            sides.append(min(open_rgb(path, at_least=largest).size))
+    return int(np.median(sides or [largest]))
+
+
+def with_settings(params: dict[str, Any], names: set[str]) -> dict[str, Any]:
+    """`params` with just these settings, in the paper's order. Rows that it has already stay as they are."""
+    rows = {name: {"recipe": params["recipes"]["main"]} | row for name, row in SETTINGS.items()}
+    settings = {name: row for name, row in (rows | params.get("settings", {})).items() if name in names}
+    tables = {table: [name for name in listed if name in names] for table, listed in EXPERIMENTS.items()}
+    return params | {"settings": settings, "measured": list(settings), "tables": {t: v for t, v in tables.items() if v}}

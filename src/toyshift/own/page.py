@@ -1,0 +1,93 @@
+"""A study's tables and figures as one HTML page that needs no other file."""
+
+import base64
+import math
+import warnings
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from toyshift.files import atomic
+from toyshift.own.preflight import counts
+from toyshift.report import figures, tables
+from toyshift.report.embedding import draw_overlap_matrix
+from toyshift.report.records import Records
+from toyshift.report.style import rendered, styled
+from toyshift.report.table import Table
+from toyshift.study.params import Study
+
+LABELS = {"ours": "yours", "publ.": "Toybox paper"}
+PUBLISHED = "published_"
+
+
+def write_page(study: Study) -> Path:
+    records = Records(study.model_dump(mode="json"))
+    packs = {domain: study.pack(domain) for domain in study.packs}
+    experiments = {name: tables.build(records, name) for name in study.tables}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, in any script
+        pictures = {name: _picture(figures.experiment(records, name)) for name in experiments}
+        pictures |= {by: _picture(figures.umaps(records, by)) for by in ("label", "domain")}
+        pictures["overlap"] = _picture(_overlap_matrices(records))
+    shown = experiments | {name: tables.build(records, name) for name in ("alignment", "clusters", "design")}
+    shown["counts"] = counts(pd.concat(pack.manifest for pack in packs.values()))
+    runs = [run for row in records.rows_of(study.measured) for run in row.each]
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("toyshift.own", "."), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    page = environment.get_template("page.html").render(
+        study=study,
+        packs={domain: pack.info for domain, pack in packs.items()},
+        source=records.describe(records.rows_of(study.measured)),
+        record=runs[0].record,
+        tables={name: _grid(table) for name, table in shown.items()},
+        pictures=pictures,
+        cautions=[(run, note) for run in runs for note in run.measure["notes"]],
+        version=version("toyshift"),
+    )
+    with atomic(path := study.folder / "report.html") as scratch:
+        scratch.write_text(page, encoding="utf-8")
+    return path
+
+
+def _grid(table: Table) -> dict[str, Any]:
+    """Header and cells as text, each with whether it is the paper's value."""
+    published = [column.key.startswith(PUBLISHED) for column in table.shown]
+    labels = [LABELS.get(column.label, column.label) for column in table.shown]
+    return {
+        "groups": [(name, len(list(span))) for name, span in groupby(column.group for column in table.shown)],
+        "labels": list(zip(labels, published, strict=True)),
+        "rows": [list(zip(cells, published, strict=True)) for cells in table.cells(table.shown)],
+        "legend": table.legend,
+        "published": any(published),
+    }
+
+
+def _picture(figure: Figure) -> str:
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        svg = rendered(figure, "svg").replace(b"'DejaVu Sans'", b"'DejaVu Sans', sans-serif")
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+
+def _overlap_matrices(records: Records) -> Figure:
+    rows = records.rows_of(records.params["measured"])
+    lines = math.ceil(len(rows) / 3)
+    with styled():
+        source = f"{records.describe(rows)} Shown: seed {rows[0].each[0].seed}."
+        figure, panels = figures.canvas(source, 0.2 + 2 * lines, lines, 3)
+        for axes, runs in zip(panels.flat, rows, strict=False):
+            draw_overlap_matrix(axes, runs.each[0].measure, colour_bar=False)
+            axes.set_title(runs.name, fontsize=8)
+            axes.tick_params(labelsize=min(7, 70 / len(runs.each[0].record["classes"])))
+        for axes in panels.flat[len(rows) :]:
+            axes.set_axis_off()
+        if images := [image for axes in panels.flat for image in axes.images]:
+            ticks = [-100, -30, -10, -3, 0, 3]
+            figure.colorbar(images[0], ax=panels, label="overlap per point", ticks=ticks, format="%g", shrink=1 / lines)
+    return figure
