@@ -78,7 +78,9 @@ def _save(figure: "Figure", path: Path) -> None:
 
     if path.suffix == ".png":  # scatter plots go into git, and a palette makes them several times smaller
         image = Image.open(BytesIO(rendered(figure, "png"))).convert("RGB")
-        image.quantize(128, Image.Quantize.MAXCOVERAGE).save(path)
+        small = image.quantize(256, Image.Quantize.MAXCOVERAGE)
+        small.putpalette([255 if value > 245 else value for value in small.getpalette()])  # keep the page white
+        small.save(path)
     else:
         save(figure, path)
 
@@ -116,7 +118,7 @@ class Part:
         self, name: str, table: str, draw: "Callable[[Records], Figure]", caption: str, kind: str = "svg"
     ) -> None:
         """The same figure for every study that has recorded the table."""
-        drawn, notes = {}, gaps(table)
+        drawn, notes = {}, [gap.partition(".")[0] + "." for gap in gaps(table)]  # the table gives the reasons
         for study in recorded(table):
             try:
                 drawn[f"{name}-{study}.{kind}"] = draw(studies()[study])

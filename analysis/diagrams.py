@@ -32,7 +32,7 @@ POINTS = {  # the angle of each in either panel, its marker and its colour
     "other class ": ((50, 320), "^", BLUE),
 }
 with styled():
-    figure = Figure(figsize=(WIDTH, 2.1))
+    figure = Figure(figsize=(WIDTH, 1.85))
     for side, (axes, title) in enumerate(zip(figure.subplots(1, 2), ("Self-supervised", "Supervised"), strict=True)):
         axes.set(xlim=(-2.4, 2.4), ylim=(-1.25, 1.15), aspect=1, title=f"{title} contrast")
         axes.set_axis_off()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis._paper import Part, escaped, studies
+from analysis._paper import Part, studies
 from toyshift.data.pack import Pack
 from toyshift.data.world.source import GOLDEN, World
 from toyshift.report.style import WIDTH, save, styled
@@ -88,8 +88,10 @@ for name, study in studies().items():
         _, clip = next(iter(toy.manifest.groupby(["class", "object", "clip"])))
         frames = np.linspace(0, len(clip) - 1, len(blocks["toy"][0])).astype(int)
         blocks["one toy"] = [toy.images[clip["row"].to_numpy()[frames]]]
-    save(sheet(blocks, sorted(set(next(iter(packs.values())).manifest["class"]))), local / f"{name}.jpg")
+    figure = sheet(blocks, sorted(set(next(iter(packs.values())).manifest["class"])))
     titles = " and ".join(f"{pack.info['title']} at {pack.info['size']} px" for pack in packs.values())
-    pages += [f"**{name}**, from your local copy of {escaped(titles)}.", f"![](local/{name}.jpg){{width=100%}}"]
+    figure.suptitle(f"{name}, from a local copy of {titles}", fontsize=8, parse_math=False, wrap=True)
+    save(figure, local / f"{name}.jpg")
+    pages.append(f"![](local/{name}.jpg){{width=100%}}")
 if pages:
     (local / "samples.md").write_text("\n\n".join(pages) + "\n", encoding="utf-8")

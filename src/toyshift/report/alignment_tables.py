@@ -134,26 +134,23 @@ def design(study: Records) -> Table:
 
 def search(study: Records) -> Table:
     rows = study.rows_of(name for name, setting in study.params["settings"].items() if setting["search"])
-    searches: list[tuple[Any, list[str]]] = []  # settings that share their trials are listed once
+    searches: dict[str, list[Runs]] = {}  # settings that share their trials are listed once
     for runs in rows:
-        summary = runs.each[0].record["search"]
-        if not any(summary == known for known, _ in searches):
-            searches.append((summary, [r.name for r in rows if r.each[0].record["search"] == summary]))
-    values = [
-        {"setting": names[0] + (f" and {len(names) - 1} more" if names[1:] else ""), "settings": " ".join(names)}
-        | {"values": ", ".join(f"{key} {value}" for key, value in trial["values"].items())}
-        | {f"{domain}_accuracy": value for domain, value in (trial["validation_accuracy"] or {}).items()}
-        | {
-            "outcome": "chosen"
-            if trial["values"] == summary["chosen"]
-            else ""
-            if trial["validation_accuracy"]
-            else "diverged"
-        }
-        for summary, names in searches
-        for trial in summary["trials"]
-    ]
+        shared = runs.setting["search"]["shared"]
+        searches.setdefault(repr(runs.each[0].record["search"]) if shared else runs.name, []).append(runs)
+    values = []
+    for users in searches.values():
+        summary, names = users[0].each[0].record["search"], [runs.name for runs in users]
+        for trial in summary["trials"]:
+            scores = trial["validation_accuracy"] or {}
+            row = {"setting": f"shared by {len(names)}" if names[1:] else names[0], "settings": " ".join(names)}
+            row["values"] = ", ".join(f"{key} {value}" for key, value in trial["values"].items())
+            row["outcome"] = "chosen" if trial["values"] == summary["chosen"] else "" if scores else "diverged"
+            values.append(row | {f"{domain}_accuracy": score for domain, score in scores.items()})
     columns = [SETTING, Column("values", "Values")]
     columns += [Column(f"{domain}_accuracy", domain, "Validation accuracy", ".1f") for domain in DOMAINS]
-    legend = "The search for a recipe: one run for each trial, with seed 0, scored on validation data in percent."
+    legend = (
+        "The search for a recipe: one run for each trial, with seed 0, scored on validation data in percent. "
+        "A shared search uses plain joint training."
+    )
     return Table(values, [*columns, Column("outcome", "Outcome")], legend, f"Final runs: {study.describe(rows)}")

@@ -72,7 +72,7 @@ class Table:
 
 
 def _cell(row: dict[Any, Any], column: Column) -> str:
-    value = row.get(column.key)
+    value = row.get(column.key, math.nan)
     if pd.isna(value):
         return UNDEFINED
     if not column.format:

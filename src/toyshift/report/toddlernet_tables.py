@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from toyshift.errors import UserError
 from toyshift.report import published
 from toyshift.report.alignment_tables import INTERVAL, start
 from toyshift.report.intervals import slopes
@@ -93,6 +94,8 @@ def views(study: Records) -> Table:
     values = []
     for runs in rows:
         objects, count = runs.setting["objects"], runs.setting["views"]
+        if not (objects and count):
+            raise UserError(f"{runs.name} is in the table views, so it must set both objects and views.")
         row = {"objective": runs.setting["objective"], "images": objects * count, "objects": objects, "views": count}
         values.append(start(runs) | row | {f"{domain}_accuracy": runs.accuracy(domain) for domain in DOMAINS})
     values.sort(key=lambda row: (row["objective"], row["images"], row["objects"]))
