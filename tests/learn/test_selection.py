@@ -15,10 +15,10 @@ def test_final_runs_train_on_validation_objects_but_keep_no_features_of_them(mak
     assert not units(train, "object") & units(test, "object")
 
 
-@pytest.mark.parametrize("split", ["object", "clip", "frame"])
-def test_a_search_never_touches_the_final_runs_test_images(make_run, split):
-    final = select(make_run(split=split), "toy")
-    train, held_out, _ = select(make_run(split=split, validating=True), "toy")
+@pytest.mark.parametrize("domain", ["toy", "web"])
+def test_a_search_never_touches_the_final_runs_test_images(make_run, domain):
+    final = select(make_run(seed=1), domain)
+    train, held_out, _ = select(make_run(validating=True), domain)
     assert len(held_out)
     assert not set(train["row"]) & set(held_out["row"])
     assert not {*train["row"], *held_out["row"]} & set(final.test["row"])

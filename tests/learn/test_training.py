@@ -119,7 +119,7 @@ def test_loss_terms_by_hand(make_run):
     ("labels", "right", "wrong"), [("consistent", 1, 7), ("different", 13, 1), ("scrambled", 7, 1), ("two-heads", 1, 7)]
 )
 def test_what_counts_as_right_for_a_web_ball(make_run, labels, right, wrong):
-    run = make_run(labels=labels, permutation="lab")
+    run = make_run(labels=labels, **({"permutation": "lab"} if labels in ("scrambled", "two-heads") else {}))
     network = Network(run.setting, 12)
     network.heads["main"] = torch.nn.Identity()
     rows = run.packs["web"].manifest.query("`class` == 'ball'")[:2].assign(class_id=1)
@@ -133,7 +133,7 @@ def test_supcons_probe_leaves_the_encoder_frozen(make_run):
     before = {name: value.clone() for name, value in trainer.network.state_dict().items()}
     trainer.step(probe, 1)
     changed = {name for name, value in trainer.network.state_dict().items() if not value.equal(before[name])}
-    assert changed == {"heads.main.weight", "heads.main.bias"}
+    assert changed == {"heads.main.1.weight", "heads.main.1.bias"}
 
 
 def test_training_lowers_the_loss(make_run, tmp_path):

@@ -27,4 +27,5 @@ def run(args: argparse.Namespace) -> None:
     if unknown := [name for name in settings if name not in study.settings]:
         raise UserError(f"The study {study.study} has no setting {unknown[0]!r}. It has: {', '.join(study.settings)}.")
     options = {name: value or True for name, _, value in (option.partition("=") for option in args.slurm or [])}
-    pipeline.run(study, settings, args.workers, None if args.slurm is None else Slurm(options), args.plan)
+    slurm = None if args.slurm is None else Slurm(study.slurm | options)
+    pipeline.run(study, settings, args.workers, slurm, args.plan)

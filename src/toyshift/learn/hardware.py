@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from toyshift.learn.setting import Recipe
 
+ALL_THREADS = min(torch.get_num_threads(), joblib.cpu_count())  # joblib knows a container's limit
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # glibc's malloc.h
 
 
@@ -38,17 +39,19 @@ class Hardware:
         return {
             "device": torch.cuda.get_device_name() if on_gpu else f"{llvm.get_host_cpu_name()} CPU",
             "system": f"{platform.system()} {platform.machine()}",
+            "torch": str(torch.__version__),
             "threads": torch.get_num_threads(),
             "precision": "bfloat16" if self.bfloat16 else "float32",
         }
 
 
 def set_up(recipe: Recipe) -> Hardware:
-    torch.set_num_threads(recipe.threads or int(os.environ.get("OMP_NUM_THREADS", joblib.cpu_count())))
+    torch.set_num_threads(recipe.threads or ALL_THREADS)
     if torch.cuda.is_available():
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        torch.backends.cudnn.allow_tf32 = recipe.precision == "auto"
         device, fast = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         _keep_freed_memory()

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -72,6 +73,7 @@ class Trainer:
             self.phases = [Phase("network", recipe, self.network, objective.classification)]
         self.done = 0  # steps, over all phases
         self.seconds = 0.0
+        self.earlier_hardware: list[dict[str, Any]] = []  # where it ran before it was resumed here
         self.log: list[tuple[str, int, str, float]] = []  # phase, step, series, value
 
     def step(self, phase: Phase, step: int) -> dict[str, Tensor]:
@@ -95,6 +97,7 @@ class Trainer:
         state = self.run.state(states)
         if state.exists():
             self._load(state)
+            print(f"{self.run.name}: resuming after step {self.done}", file=sys.stderr)
         save_every = float(os.environ.get("TOYSHIFT_CHECKPOINT_SECONDS", 120))
         plan = [(phase, step) for phase in self.phases for step in range(phase.recipe.steps)][self.done :]
         unchecked: list[dict[str, Tensor]] = []
@@ -139,10 +142,12 @@ class Trainer:
     def _save(self, path: Path) -> None:
         optimizers = [phase.optimizer.state_dict() for phase in self.phases]
         with atomic(path) as scratch, scratch.open("wb") as file:
-            torch.save((self.network.state_dict(), optimizers, self.done, self.seconds, self.log), file)
+            hardware = [*self.earlier_hardware, self.hardware.describe()]
+            torch.save((self.network.state_dict(), optimizers, self.done, self.seconds, self.log, hardware), file)
 
     def _load(self, path: Path) -> None:
-        weights, optimizers, self.done, self.seconds, self.log = torch.load(path, "cpu", weights_only=True)
+        weights, optimizers, self.done, self.seconds, self.log, hardware = torch.load(path, "cpu", weights_only=True)
+        self.earlier_hardware = [each for each in hardware if each != self.hardware.describe()]
         self.network.load_state_dict(weights)
         for phase, optimizer in zip(self.phases, optimizers, strict=True):
             phase.optimizer.load_state_dict(optimizer)

@@ -10,6 +10,11 @@ from toyshift.learn.setting import Setting
 STEMS = {"7x7-pool": (7, 2), "3x3-stride-2": (3, 2), "3x3": (3, 1)}  # kernel, stride
 
 
+class UnitLength(nn.Module):
+    def forward(self, features: Tensor) -> Tensor:
+        return nn.functional.normalize(features, dim=1)
+
+
 class MeanPool(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         return maps.float().mean((2, 3))
@@ -43,13 +48,17 @@ class Network(nn.Module):
             self.heads["web"] = nn.Linear(features, classes)
         if setting.alignment == "diverged":
             self.heads["domain"] = _perceptron(features, 1000, 1)
-        self.projection = _perceptron(features, features, 128) if setting.objective == "supcon" else nn.Identity()
+        self.projection: nn.Module = nn.Identity()
+        if setting.objective == "supcon":  # ToddlerNet normalises the encoder's output for both of its heads
+            # Biases would swamp inputs this small, and start every projection at the same point.
+            self.projection = nn.Sequential(UnitLength(), _perceptron(features, features, 128, bias=False))
+            self.heads["main"] = nn.Sequential(UnitLength(), self.heads["main"])
         self.heads.apply(_glorot)
         self.projection.apply(_glorot)
 
 
-def _perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+def _perceptron(inputs: int, hidden: int, outputs: int, bias: bool = True) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden, bias), nn.ReLU(), nn.Linear(hidden, outputs, bias))
 
 
 def _glorot(module: nn.Module) -> None:

@@ -1,6 +1,7 @@
 """Train a run, and write what it leaves: checkpoint, features, predictions, curves and record."""
 
 import platform
+import shutil
 import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
@@ -32,7 +33,7 @@ def validate(run: Run, states: Path) -> dict[Domain, float]:
 def train(run: Run, results: Path, artifacts: Path, states: Path, search: dict[str, Any] | None) -> None:
     """The record is written last, to both folders: only a pair of equal records marks a finished run."""
     trainer = Trainer(run)
-    code = {"digest": CODE, "commit": _commit(), "python": platform.python_version(), "torch": str(torch.__version__)}
+    code = {"digest": CODE, "commit": _commit(), "python": platform.python_version()}
     trainer.fit(states)
     predictions, rows, features = {}, [], []
     for domain, (_, test, points) in trainer.selections.items():
@@ -56,6 +57,7 @@ def train(run: Run, results: Path, artifacts: Path, states: Path, search: dict[s
         "search": search,
         "code": code,
         "hardware": trainer.hardware.describe(),
+        "earlier_hardware": trainer.earlier_hardware,
     }
     (artifacts / "record.json").unlink(missing_ok=True)
     checkpoint.save(artifacts / "checkpoint.safetensors", run, trainer.network)
@@ -82,7 +84,7 @@ def _describe(run: Run, domain: Domain, selection: Selection) -> dict[str, Any]:
 
 
 def _save_features(path: Path, features: np.ndarray, rows: pd.DataFrame) -> None:
-    columns = FEATURE_COLUMNS | {"assigned": "assigned"}
+    columns = FEATURE_COLUMNS | {"clips": "clip", "assigned": "assigned"}
     text: dict[str, Any] = {name: rows[column].to_numpy(dtype=str) for name, column in columns.items()}
     with atomic(path) as scratch:
         np.savez(scratch, format=FORMAT, features=features, **text)
@@ -95,6 +97,6 @@ def _commit() -> str | None:
         done = subprocess.run(["git", *arguments], cwd=Path(__file__).parent, capture_output=True, text=True)
         return done.stdout.strip()
 
-    if not (Path(__file__).parents[3] / ".git").exists():
+    if not (shutil.which("git") and (Path(__file__).parents[3] / ".git").exists()):
         return None
     return git("rev-parse", "HEAD") + ("-edited" if git("status", "--porcelain", ".") else "")

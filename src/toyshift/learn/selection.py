@@ -40,15 +40,14 @@ def select(run: Run, domain: Domain) -> Selection:
 
 
 def resplit(rows: pd.DataFrame, unit: str, test_share: float, rng: np.random.Generator) -> pd.DataFrame:
-    """Hold out a random share of each class's clips or frames, whatever object they show, and as many to validate."""
+    """Hold out a random share of each class's clips or frames, whatever object they show."""
     if unit == "clip" and (rows["clip"] == "").any():
         raise UserError("These toy images come from no clips, so they cannot be split by clip.")
     keys = [*OBJECT, "clip" if unit == "clip" else "row"]
     units = rows[keys].drop_duplicates().sample(frac=1, random_state=rng)
     by_class = units.groupby("class")["class"]
-    part = by_class.cumcount() // (by_class.transform("size") * test_share).round().clip(lower=1)
-    splits = np.select([part == 0, part == 1], ["test", "val"], "train")
-    return rows.drop(columns="split").merge(units.assign(split=splits), on=keys)
+    held_out = by_class.cumcount() < (by_class.transform("size") * test_share).round().clip(lower=1)
+    return rows.drop(columns="split").merge(units.assign(split=np.where(held_out, "test", "train")), on=keys)
 
 
 def objects_by_views(

@@ -1,11 +1,12 @@
 """A row of `settings` in params.yaml. The defaults are the main paper's plain joint training."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 Domain = Literal["toy", "web"]
-Colour = tuple[float, float, float]
+Share = Annotated[float, Field(gt=0, le=1)]
+Colour = tuple[Share, Share, Share]
 
 
 class Recipe(BaseModel, frozen=True, extra="forbid"):
@@ -35,7 +36,7 @@ class Recipe(BaseModel, frozen=True, extra="forbid"):
 class Search(BaseModel, frozen=True, extra="forbid"):
     """Recipe values to try on validation data before the final run."""
 
-    grid: dict[str, list[Any]] = Field(min_length=1)
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(min_length=1)
     shared: bool = False  # search with plain joint training, so that several settings share one choice
 
 
@@ -50,7 +51,9 @@ class Setting(BaseModel, frozen=True, extra="forbid"):
     permutation: Literal["derangement", "lab"] = "derangement"  # of the web labels
     toy_pack: str = "toy"
     split: Literal["object", "clip", "frame"] = "object"  # the unit that stays on one side, for toys
-    test_share: float | None = Field(default=None, gt=0, lt=1)  # of a clip or frame split; by default the object split's
+    test_share: float | None = Field(
+        default=None, gt=0, lt=1
+    )  # of a clip or frame split; by default the object split's
     objects: PositiveInt | None = None  # toy objects per class to train on
     views: PositiveInt | None = None  # images of each of them
     recipe: Recipe = Recipe()
@@ -67,6 +70,14 @@ class Setting(BaseModel, frozen=True, extra="forbid"):
             raise ValueError("the joint MMD is a kind of global alignment")
         if self.test_share and self.split == "object":
             raise ValueError("test_share needs a split by clip or frame; the pack fixes the split by object")
+        if self.permutation == "lab" and self.labels in ("consistent", "different"):
+            raise ValueError("a permutation needs scrambled labels or two heads")
+        if "toy" not in self.domains and (self.objects or self.views or self.split != "object"):
+            raise ValueError("objects, views and split apply to training on toys")
+        if self.search and self.split != "object":
+            raise ValueError("a search needs the split by object: each seed's random split would test on its images")
+        if self.search and self.search.shared and self.objective == "supcon":
+            raise ValueError("a shared search trains with cross-entropy, so it cannot tune SupCon")
         return self
 
     @property

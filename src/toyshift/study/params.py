@@ -40,6 +40,10 @@ class Study(BaseModel, frozen=True, extra="forbid"):
             raise ValueError(f"{', '.join(sorted(unknown))} is listed, but is not a row of settings")
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is listed twice")
+        if bare := [name for name in self.measured + self.probed if not self.settings[name].recipe.points]:
+            raise ValueError(f"{bare[0]} is measured or probed, so its recipe needs points above 0")
+        if self.measured and not {"toy", "web"} <= set(self.packs):
+            raise ValueError("measuring alignment needs a toy pack and a web pack")
         for setting in self.settings.values():
             trials(setting)  # a bad grid should fail now, not on a cluster
         return self

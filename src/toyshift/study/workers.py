@@ -2,24 +2,25 @@
 
 import os
 import shutil
+import subprocess
 import tempfile
 import time
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import submitit
 
 from toyshift.errors import UserError
-from toyshift.files import read_json, write_json
+from toyshift.files import digest, read_json, write_json
 from toyshift.study.params import Study
 from toyshift.study.stages import Stage
 
 Job = list[Stage]  # in order: each needs the ones before it
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
-YEAR = 60 * 24 * 365  # minutes
+DAY = 24 * 60  # minutes
 
 
 @dataclass
@@ -64,27 +65,53 @@ class Machine:
             if self.gpus:
                 setup.append(f"export CUDA_VISIBLE_DEVICES={visible[index % self.gpus]}")
             executor = submitit.LocalExecutor(board)
-            executor.update_parameters(timeout_min=YEAR, setup=setup)
+            executor.update_parameters(timeout_min=365 * DAY, setup=setup)
             started.append(executor.submit(Worker(study, jobs, board, shares_jobs=True)))
         return started
+
+    def is_busy(self, workers: list[submitit.Job]) -> bool:
+        time.sleep(0.1)
+        return not all(worker.done() for worker in workers)
 
 
 @dataclass(frozen=True)
 class Slurm:
-    options: dict[str, Any] = field(default_factory=dict)  # sbatch's long options
+    """One job array, with an element for each job."""
 
-    def start(self, study: Study, jobs: dict[int, Job], board: Path) -> list[submitit.Job]:
+    options: dict[str, Any]  # sbatch's long options, and submitit's `array_parallelism`
+
+    def __post_init__(self) -> None:
         if not shutil.which("sbatch"):
             raise UserError("sbatch is not on PATH. Run this on a Slurm login node, or leave out --slurm.")
+        if not str(self.options.get("time", 0)).isdigit():
+            raise UserError(f"Give Slurm's time in whole minutes, not as {self.options['time']}.")
+
+    def start(self, study: Study, jobs: dict[int, Job], board: Path) -> list[submitit.Job]:
+        name = f"toyshift-{study.study}-{digest(str(study.folder))[:6]}"
+        if _queue(f"--name={name}"):
+            raise UserError(f"Jobs of this study are still queued. Run this when they end, or: scancel --name={name}")
         executor = submitit.SlurmExecutor(board, max_num_timeout=1000)
-        options = {"job_name": f"toyshift-{study.study}", "time": 24 * 60, "requeue": True}
-        options |= {name.replace("-", "_"): value for name, value in (study.slurm | self.options).items()}
-        own = {name: options.pop(name) for name in ("job_name", "time", "array_parallelism") if name in options}
-        executor.update_parameters(**own, additional_parameters=options)
+        options = {option.replace("_", "-"): value for option, value in self.options.items()}
+        limits = {
+            "time": int(options.pop("time", DAY)),
+            "array_parallelism": int(options.pop("array-parallelism", 256)),
+        }
+        executor.update_parameters(job_name=name, **limits, additional_parameters=options | {"requeue": True})
         try:
             return executor.submit_array([Worker(study, {number: job}, board) for number, job in jobs.items()])
         except submitit.core.utils.FailedJobError as error:
             raise UserError(f"Slurm refused the jobs: {error}") from error
+
+    def is_busy(self, workers: list[submitit.Job]) -> bool:
+        """Asks squeue, since submitit's own answer needs an accounting database. No answer counts as busy."""
+        time.sleep(5)
+        queue = _queue()
+        return queue is None or workers[0].job_id.partition("_")[0] in queue
+
+
+def _queue(*filters: str) -> list[str] | None:
+    answer = subprocess.run(["squeue", "--me", "--noheader", "--format=%F", *filters], capture_output=True, text=True)
+    return None if answer.returncode else answer.stdout.split()
 
 
 def work(study: Study, jobs: list[Job], place: Machine | Slurm) -> Iterator[tuple[Job, str | None]]:
@@ -94,21 +121,20 @@ def work(study: Study, jobs: list[Job], place: Machine | Slurm) -> Iterator[tupl
     board = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=logs))
     waiting = dict(enumerate(jobs))
     while waiting:
-        workers = place.start(study, waiting, board)
+        workers, busy = place.start(study, waiting, board), True
         try:
-            running = True
-            while running:
-                running = not all(worker.done() for worker in workers)
-                for number in [number for number in waiting if (board / f"{number}.json").exists()]:
+            while busy:
+                busy = place.is_busy(workers)
+                for number in waiting.keys() & _posted(board, "json"):
                     job, outcome = waiting.pop(number), read_json(board / f"{number}.json")
                     yield job[: outcome["done"]], outcome["error"] and f"{job[outcome['done']]}: {outcome['error']}"
-                running = running and bool(waiting)
-                time.sleep(0.2 * running)
         finally:
-            for worker in workers:
-                if waiting and not worker.done():
-                    worker.cancel(check=False)
-        # A killed worker loses the job in its hands. Those that no one took get new workers, unless none was taken.
-        taken = [number for number in waiting if (board / f"{number}.taken").exists()]
-        for number in list(waiting) if isinstance(place, Slurm) or not taken else taken:
+            for worker in workers if busy else []:
+                worker.cancel(check=False)
+        # A killed worker loses the job in its hands. The jobs that it did not reach get new workers.
+        for number in waiting.keys() & _posted(board, "taken") or list(waiting):
             yield [], f"{waiting.pop(number)[0]}: its process was killed, or could not start. See the logs in {board}"
+
+
+def _posted(board: Path, kind: str) -> set[int]:
+    return {int(path.stem) for path in board.glob(f"[0-9]*.{kind}")}

@@ -1,0 +1,117 @@
+"""The real dvc.yaml on a tiny study: what an edit reruns, and what a failure leaves."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+import tiny
+import yaml
+
+from toyshift.project import studies
+from toyshift.study.params import Study
+
+SETTINGS = {"joint": {}, "aligned": {"alignment": "global"}}
+
+
+def call(folder, *command, fails=False):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert bool(done.returncode) == fails, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stdout + done.stderr
+
+
+def stale(folder):
+    return set(json.loads(call(folder, "dvc", "status", "--json")))
+
+
+def finish_times(folder):
+    paths = (folder / "results" / "demo" / "runs").glob("*/timing.json")
+    return {path.parent.name: json.loads(path.read_text())["finished"] for path in paths}
+
+
+def append_comment(path):
+    path.write_text(path.read_text() + "# An edit.\n")
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    tiny.copy_project(folder)
+    tiny.write_params(folder, tiny.params(SETTINGS, measured=["joint"]))
+    assert "2 training runs" in call(folder, "toyshift", "run")
+    return folder
+
+
+@pytest.fixture
+def project(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "project", symlinks=True)
+
+
+@pytest.mark.parametrize("name", studies())
+def test_every_study_is_valid_and_shares_the_one_pipeline(name):
+    study = Study.load(studies()[name])
+    assert study.study == name
+    assert (study.folder / "dvc.yaml").resolve() == tiny.ROOT / "dvc.yaml"
+    assert set(study.settings) == {setting for table in study.tables.values() for setting in table}
+    assert "train@" in call(study.folder, "dvc", "stage", "list", "--name-only")
+
+
+def test_a_second_run_does_nothing(trained):
+    assert "up to date" in call(trained, "toyshift", "run")
+    assert "Running stage" not in call(trained, "dvc", "repro")
+
+
+def test_editing_a_metric_or_a_caption_retrains_nothing(project):
+    append_comment(project / "src/toyshift/report/style.py")
+    assert stale(project) == set()
+    append_comment(project / "src/toyshift/measure/clusters.py")
+    assert stale(project) == {"measure@joint-0"}
+    append_comment(project / "src/toyshift/learn/losses.py")
+    assert stale(project) == {"measure@joint-0", "train@joint-0", "train@aligned-0"}
+
+
+def test_editing_one_setting_retrains_it_alone(project):
+    before = finish_times(project)
+    edited = SETTINGS | {"aligned": {"alignment": "global", "mmd": "joint"}}
+    tiny.write_params(project, tiny.params(edited, measured=["joint"]))
+    call(project, "dvc", "repro")
+    assert {run for run, time in finish_times(project).items() if time != before[run]} == {"aligned-0"}
+
+
+def test_push_and_pull_restore_checkpoints_without_training(project, tmp_path):
+    call(project, "dvc", "remote", "add", "--default", "store", str(tmp_path / "remote"))
+    call(project, "dvc", "push")
+    in_git = shutil.ignore_patterns("artifacts", "cache", "tmp")
+    clone = shutil.copytree(project, tmp_path / "clone", symlinks=True, ignore=in_git)
+    call(clone, "dvc", "pull")
+    path = "artifacts/runs/aligned-0/checkpoint.safetensors"
+    assert (clone / path).read_bytes() == (project / path).read_bytes()
+    assert "up to date" in call(clone, "toyshift", "run")
+
+
+def test_a_failed_run_stops_no_other_and_is_all_that_a_rerun_does(project):
+    rows = {"broken": {"recipe": {"learning_rate": 1e38}}, "toy": {"domains": ["toy"]}} | SETTINGS
+    tiny.write_params(project, tiny.params(rows, measured=["joint"]))
+    assert "broken-0: the loss is not finite" in call(project, "toyshift", "run", "--workers", "1", fails=True)
+    assert stale(project) == {"train@broken-0"}
+    assert "1 training runs" in call(project, "toyshift", "run", "--plan")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"settings": {"joint": {"alignmnet": "global"}}}, "settings.joint.alignmnet"),
+        ({"settings": {"joint": {"domains": ["toy"], "alignment": "global"}}}, "need both domains"),
+        ({"settings": {"joint": {"search": {"grid": {"learning_rate": [-1]}}}}}, "learning_rate"),
+        ({"settings": {"a; rm b": {}}}, "should match pattern"),
+        ({"measured": ["jiont"]}, "jiont is listed"),
+        ({"settings": {"joint": {"split": "frame", "search": {"grid": {"steps": [1]}}}}}, "needs the split by object"),
+        ({"settings": {"joint": {"recipe": {"points": 0}}}, "measured": ["joint"]}, "points above 0"),
+        ({"seeds": [1, 1]}, "listed twice"),
+    ],
+)
+def test_faults_in_the_parameters_are_named(tmp_path, change, message):
+    (tmp_path / "params.yaml").write_text(yaml.safe_dump(tiny.params({"joint": {}}) | change))
+    with pytest.raises(ValueError, match=message):
+        Study.load(tmp_path)
