@@ -26,8 +26,8 @@ def resnet18(width: int, stem: str) -> nn.Sequential:
     layers: OrderedDict[str, nn.Module] = OrderedDict(
         conv1=nn.Conv2d(3, width, kernel, stride, kernel // 2, bias=False),
         bn1=nn.BatchNorm2d(width),
-        relu=nn.ReLU(inplace=True),
         maxpool=nn.MaxPool2d(3, 2, 1) if stem == "7x7-pool" else nn.Identity(),
+        relu=nn.ReLU(inplace=True),  # it commutes with the pooling, after which it has a quarter of the work
         layer1=nn.Sequential(BasicBlock(width, width), BasicBlock(width, width)),
     )
     for stage in (2, 3, 4):

@@ -129,8 +129,9 @@ def work(study: Study, jobs: list[Job], place: Machine | Slurm) -> Iterator[tupl
                     job, outcome = waiting.pop(number), read_json(board / f"{number}.json")
                     yield job[: outcome["done"]], outcome["error"] and f"{job[outcome['done']]}: {outcome['error']}"
         finally:
-            for worker in workers if busy else []:
-                worker.cancel(check=False)
+            if busy:
+                for worker in workers:
+                    worker.cancel(check=False)
         # A killed worker loses the job in its hands. The jobs that it did not reach get new workers.
         for number in waiting.keys() & _posted(board, "taken") or list(waiting):
             yield [], f"{waiting.pop(number)[0]}: its process was killed, or could not start. See the logs in {board}"
