@@ -39,8 +39,10 @@ class Chosen(source.Folders, frozen=True):
 
 
 def title(folder: Path) -> str:
-    """With its parent, since two folders are often both called `train` or `images`."""
-    return "/".join(folder.resolve().parts[1:][-2:]).encode(errors="replace").decode()
+    """With its parent, since two folders are often both called `train` or `images`. A user's name is left out."""
+    folder = folder.resolve()
+    name = folder.name if folder.parent == Path.home() else f"{folder.parent.name}/{folder.name}"
+    return name.encode(errors="replace").decode()
 
 
 def images_of(listings: Listings) -> pd.DataFrame:

@@ -162,6 +162,8 @@ def _tell_plan(study: Study, packs: dict[Domain, Pack], finished: dict[tuple[str
     left = [job for job in jobs if job[0][1:] not in done]
     if done:
         print(f"Runs already trained: {len(done)} of {len(jobs)}", flush=True)
+    if stale := len(finished) - len(done):
+        print(f"Runs to train again, since toyshift or params.yaml has changed: {stale}")
     if not left:
         return Machine(1, joblib.cpu_count())
     plan = make_plan(study, [], left)

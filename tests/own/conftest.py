@@ -1,0 +1,64 @@
+import contextlib
+import io
+import re
+import shlex
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from toyshift.cli import main
+
+AWKWARD = ["<b>", "$x_1$", "a|b", "=1+1"]
+
+
+def draw(root, classes, objects, views=None, side=16):
+    """Noisy images whose colour tells the class. Without `views`, each image is its own object."""
+    rng = np.random.default_rng(list(root.name.encode()))
+    for number, name in enumerate(classes):
+        for thing in range(objects):
+            for view in range(views or 1):
+                path = root / name / (f"thing{thing}/{view}.png" if views else f"{thing}.png")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                colour = 150 * np.array([number & 1, number >> 1 & 1, number >> 2 & 1])
+                Image.fromarray((colour + rng.integers(100, size=(side, side, 3))).astype(np.uint8)).save(path)
+    return root
+
+
+def command(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        code = main(list(map(str, arguments)))
+    return SimpleNamespace(code=code, out=out.getvalue(), err=err.getvalue())
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="session")
+def tools():
+    page = (Path(__file__).parents[2] / "docs" / "own-images.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    examples = [[shlex.split(line)[1:] for line in block.splitlines()] for block in blocks]
+    return SimpleNamespace(draw=draw, run=command, contents=contents, examples=examples, awkward=AWKWARD)
+
+
+@pytest.fixture
+def folders(tmp_path):
+    return draw(tmp_path / "toys", ["cat", "dog"], 4, 3), draw(tmp_path / "photos", ["Cat", "DOG"], 10)
+
+
+@pytest.fixture(scope="session")
+def documented(tmp_path_factory, tools):
+    """The folder in which the manual's study has run, and what each of its lines printed."""
+    home = tmp_path_factory.mktemp("a user's home")
+    draw(home / "my-toys", [*AWKWARD, "teapot"], 5, 4)
+    draw(home / "my-photos", [name.upper() for name in AWKWARD], 20)
+    before = contents(home)
+    with contextlib.chdir(home):
+        printed = [command(*line) for line in tools.examples[0]]
+    assert [(each.code, each.err) for each in printed if each.code] == []
+    return SimpleNamespace(home=home, out=home / "my-study", printed=printed, before=before)

@@ -1,0 +1,126 @@
+import shutil
+
+import pytest
+import yaml
+from filelock import FileLock
+
+from toyshift.learn.setting import Setting
+from toyshift.own import defaults, inputs, preflight
+
+
+@pytest.fixture
+def refusal(tools, tmp_path):
+    def refused(toy, web, *options, out=tmp_path / "out"):
+        before = tools.contents(tmp_path)
+        done = tools.run("study", toy, web, "--out", out, *options)
+        assert done.code == 1
+        assert tools.contents(tmp_path).items() >= before.items()
+        assert not list(tmp_path.rglob("images.u8"))
+        return done.err
+
+    return refused
+
+
+def test_bad_folders_are_named(refusal, folders, tools, tmp_path):
+    toy, web = folders
+    assert f"WEB_DIR {tmp_path / 'nowhere'} does not exist" in refusal(toy, tmp_path / "nowhere")
+    assert "is not a folder" in refusal(web / "Cat" / "0.png", web)
+    assert "separate folders" in refusal(toy, toy)
+    assert "separate folders" in refusal(toy, toy / "cat")
+    assert "no images in class folders" in refusal(toy, web / "Cat")
+    assert "share no class" in refusal(toy, tools.draw(tmp_path / "birds", ["owl", "jay"], 10))
+    assert "only one class, cat" in refusal(toy, tools.draw(tmp_path / "cats", ["cat", "owl"], 10))
+    assert "too few images (under 5): cat, dog" in refusal(toy, tools.draw(tmp_path / "few", ["cat", "dog"], 4))
+    assert "TOY_DIR, classes with only one object" in refusal(tools.draw(tmp_path / "one", ["cat", "dog"], 1, 9), web)
+    assert "no train images" in refusal(toy, tools.draw(tmp_path / "split" / "test", ["cat", "dog"], 9).parent)
+    assert "no setting 'jiont'" in refusal(toy, web, "--settings", "jiont")
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_output_must_be_free(refusal, folders, tools, tmp_path):
+    toy, web = folders
+    assert "inside the input" in refusal(toy, web, out=web / "Cat" / "new")
+    (toy / "owl").symlink_to(tools.draw(tmp_path / "elsewhere", ["owl"], 2, 2) / "owl")
+    assert "inside the input" in refusal(toy, web, out=tmp_path / "elsewhere" / "owl" / "new")
+    assert "is a file" in refusal(toy, web, out=web / "Cat" / "0.png")
+    (tmp_path / "pipeline").mkdir()
+    (tmp_path / "pipeline" / "params.yaml").write_text("study: demo")
+    assert "did not make it" in refusal(toy, web, out=tmp_path / "pipeline")
+    with FileLock(tmp_path / "out" / ".lock"):
+        assert "Another `toyshift study`" in refusal(toy, web)
+
+
+def test_limits(refusal, folders, tools, tmp_path, monkeypatch):
+    monkeypatch.setattr(preflight, "MOST_CLASSES", 1)
+    assert "share 2 classes, and the limit is 1" in refusal(*folders)
+    monkeypatch.setattr(inputs, "MOST_FILES", 23)
+    assert "more than 23 files" in refusal(*folders)
+    with pytest.raises(SystemExit):
+        tools.run("study", *folders, "--out", tmp_path / "out", "--seeds", 0)
+
+
+def test_unreadable_files_of_both_folders_are_listed_at_once(refusal, folders):
+    toy, web = folders
+    broken = [toy / "cat" / "thing0" / "0.png", toy / "dog" / "thing1" / "2.png", web / "DOG" / "3.png"]
+    for path in broken:
+        path.write_bytes(path.read_bytes()[:100])
+    message = refusal(toy, web)
+    assert all(str(path) in message for path in broken)
+
+
+def test_a_copy_of_the_other_folder_is_refused(refusal, folders, tmp_path):
+    assert "in the other folder too" in refusal(folders[0], shutil.copytree(folders[0], tmp_path / "copy"))
+
+
+def test_duplicates_are_left_out(tools, tmp_path):
+    toy, web = tools.draw(tmp_path / "toys", ["cat", "dog"], 4, 3), tmp_path / "photos"
+    train, test = (tools.draw(web / split, ["cat", "dog"], 8) for split in ("train", "test"))
+    shutil.copy(test / "cat" / "0.png", train / "cat" / "again.png")
+    for copy in (train / "dog" / "toy.png", test / "dog" / "toy-too.png"):
+        shutil.copy(toy / "dog" / "thing0" / "1.png", copy)
+    for image in test.rglob("*.png"):
+        image.rename(image.with_stem(f"test-{image.stem}"))
+    folders = {"toy": toy, "web": web}
+    packs = preflight.pack_both(folders, inputs.list_both(folders, tmp_path / "out"), 16, tmp_path / "out")
+    gone = {
+        domain: set(tools.contents(folders[domain])) - set(pack.manifest["origin"]) for domain, pack in packs.items()
+    }
+    assert gone["toy"] == {"dog/thing0/1.png"}
+    assert gone["web"] == {"train/cat/again.png", "train/dog/toy.png", "test/dog/test-toy-too.png"}
+    assert all(name in " ".join(packs[domain].info["notes"]) for domain in gone for name in gone[domain])
+
+
+def test_a_dry_run_counts_names_and_writes_nothing(folders, tools, tmp_path):
+    toy, web = folders
+    tools.draw(toy, ["cat", "dog", "owl", "teapot"], 4, 3)
+    tools.draw(web, ["Cat", "DOG", "Owl"], 2)
+    done = tools.run("study", web, toy, "--out", tmp_path / "out", "--dry-run")
+    assert done.code == 0 and not (tmp_path / "out").exists()
+    assert ["cat", "10", "8", "2", "4", "9", "3"] in [line.split() for line in done.out.splitlines()]
+    for text in ("too few images (under 5): owl", "Left out of the experiments: owl, teapot", "swapped?"):
+        assert text in done.out
+    assert "12 training runs" in done.out and "training time: about" in done.out
+
+
+def test_defaults_follow_the_data_and_the_hardware(tools, tmp_path):
+    sides = {"toy": 300, "web": 150}
+    folders = {name: tools.draw(tmp_path / name, ["cat", "dog"], 10, side=side) for name, side in sides.items()}
+    few = inputs.list_both(folders, tmp_path / "out")
+    many = {domain: each._replace(rows=each.rows * 400) for domain, each in few.items()}
+
+    def chosen(listings, cores, gpus):
+        values = defaults.choose(listings, cores, gpus)
+        return [values["size"], *(values["recipe"][key] for key in ("width", "stem", "batch", "steps", "threads"))]
+
+    assert chosen(few, 2, 0) == [32, 16, "3x3-stride-2", 16, 200, 1]
+    assert chosen(many, 2, 0) == [32, 16, "3x3-stride-2", 64, 500, 1]
+    assert chosen(many, 24, 0) == [64, 32, "3x3-stride-2", 64, 1000, 2]
+    assert chosen(many, 16, 1) == [150, 64, "7x7-pool", 128, 30 * 6400 // 128, 4]
+
+
+def test_the_settings_are_the_pipelines(pytestconfig):
+    demo = yaml.safe_load((pytestconfig.rootpath / "params.yaml").read_text(encoding="utf-8"))
+    for table, rows in defaults.EXPERIMENTS.items():
+        assert list(rows) == demo["tables"][table]
+        for name, row in rows.items():
+            assert Setting(**row) == Setting(**demo["settings"][name] | {"recipe": {}})

@@ -1,0 +1,112 @@
+import base64
+import html
+import io
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+import yaml
+
+from toyshift.own import defaults, study
+
+
+@pytest.fixture
+def again(documented, tools, tmp_path):
+    """Runs the study again, on a copy of the finished one and of its images."""
+    home = shutil.copytree(documented.home, tmp_path / "moved")
+
+    def run(*options, order=("my-toys", "my-photos")):
+        return tools.run("study", *(home / name for name in order), "--out", home / "my-study", *options)
+
+    run.home, run.out = home, home / "my-study"
+    return run
+
+
+def cells(page):
+    return [[html.unescape(c) for c in re.findall(r"<td[^>]*>(.*?)</td>", row)] for row in page.split("<tr>")]
+
+
+def test_the_documented_study(documented, tools):
+    assert tools.contents(documented.home).items() >= documented.before.items()
+    assert {name.split("/")[0] for name in tools.contents(documented.home).keys() - documented.before} <= {"my-study"}
+    assert "Runs already trained: 2 of 3" in documented.printed[2].out
+
+    predictions = pd.read_csv(documented.out / "results/own/runs/joint-0/predictions.csv.gz")
+    assert set(predictions["class"]) == set(tools.awkward)
+    accuracy = 100 * predictions.groupby("domain")["correct"].mean()
+    table = pd.read_csv(io.StringIO(documented.printed[3].out)).set_index("setting")
+    assert table.loc["joint", "web_accuracy"] == pytest.approx(accuracy["web"], abs=0.01)
+    page = (documented.out / "report.html").read_text(encoding="utf-8")
+    row = next(row for row in cells(page) if row[:1] == ["joint"])
+    assert row[1].startswith(f"{accuracy['toy']:.1f} [")
+    assert all(f"<h2>Experiment {number}" in page for number in (1, 2, 3))
+    assert "my-toys</strong>" in page and "Left out of the experiments: teapot" in page
+
+
+def test_the_page_stands_alone_and_names_stay_text(documented, tools):
+    page = (documented.out / "report.html").read_text(encoding="utf-8")
+    assert "<b>" not in page and "<script" not in page and "href=" not in page and str(documented.home) not in page
+    for name in tools.awkward:
+        assert [name, "5", "16", "4", "20", "16", "4"] in cells(page)
+    sources = [source.removeprefix("data:image/svg+xml;base64,") for source in re.findall(r'src="(.*?)"', page)]
+    drawn = [set(ElementTree.fromstring(base64.b64decode(source, validate=True)).itertext()) for source in sources]
+    assert len(drawn) == 6 and sum(text >= set(tools.awkward) for text in drawn) == 2
+
+
+def test_published_values_are_set_apart(documented):
+    page = (documented.out / "report.html").read_text(encoding="utf-8")
+    published = pd.read_csv(io.StringIO(documented.printed[3].out))["published_web_accuracy"][0]
+    assert f'<td class="published">{published:.1f}</td>' in page and '<th class="published">Toybox (publ.)</th>' in page
+
+
+def test_a_moved_study_resumes_on_other_hardware_and_takes_more_seeds(again, tools, monkeypatch):
+    monkeypatch.setattr(defaults, "scale_for", lambda *_: defaults.Scale(8, 2, 8, 1, 200, 50))
+
+    def in_this_process(study, jobs, _):  # workers would spend most of their time on imports
+        return [stage(study) for job in jobs for stage in job], []
+
+    monkeypatch.setattr(study, "execute", in_this_process)
+    runs = again.out / "results" / "own" / "runs"
+    before = tools.contents(runs)
+    assert again("--seeds", 2).code == 0
+    assert tools.contents(runs).items() >= before.items()
+    assert len(list(runs.iterdir())) == 6
+    page = (again.out / "report.html").read_text(encoding="utf-8")
+    assert "20 steps, seeds 0, 1." in page and "moved/my-toys" in page
+
+
+def test_a_finished_study_is_never_replaced(again, tools):
+    before = tools.contents(again.out)
+    assert "was run with --steps 20, not 30" in again("--steps", 30).err
+    assert "are not those that the study" in again(order=("my-photos", "my-toys")).err
+    image = again.home / "my-photos" / "A|B" / "3.png"
+    image.write_bytes((again.home / "my-toys" / "teapot" / "thing0" / "0.png").read_bytes())
+    assert f"The images in {again.home / 'my-photos'} are not those" in again().err
+    assert tools.contents(again.out) == before
+
+
+def test_a_change_or_a_swap_in_place_is_noticed(again, monkeypatch):
+    monkeypatch.setattr(study, "execute", lambda *_: ([], ["stopped"]))
+    assert "retries only these:\n  stopped" in again().err
+    params = again.out / "params.yaml"
+    params.write_text(params.read_text(encoding="utf-8").replace("0.005", "0.001"), encoding="utf-8")
+    assert "params.yaml has changed: 3" in again("--dry-run").out
+    assert "The folders are swapped" in again(order=("my-photos", "my-toys")).err
+    (again.home / "my-toys" / "a|b" / "thing1" / "2.png").unlink()
+    assert "are not those that the study" in again().err
+
+
+def test_a_study_with_no_finished_run_can_change(folders, tools, tmp_path, monkeypatch):
+    monkeypatch.setattr(study, "execute", lambda *_: ([], ["stopped"]))
+
+    def stored(*options):
+        assert "stopped" in tools.run("study", *folders, "--out", tmp_path / "out", *options).err
+        params = yaml.safe_load((tmp_path / "out" / "params.yaml").read_text(encoding="utf-8"))
+        return params["recipes"]["main"]["steps"], len(params["seeds"]), list(params["settings"])
+
+    assert stored("--steps", 7, "--seeds", 50) == (7, 50, list(defaults.SETTINGS))
+    assert stored("--seeds", 2, "--settings", "web", "toy") == (7, 2, ["toy", "web"])
+    assert stored() == (7, 2, ["toy", "web"])
+    assert stored("--steps", 9, "--settings", "all") == (9, 1, list(defaults.SETTINGS))
