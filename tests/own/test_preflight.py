@@ -113,7 +113,7 @@ def test_defaults_follow_the_data_and_the_hardware(tools, tmp_path):
         return [values["size"], *(values["recipe"][key] for key in ("width", "stem", "batch", "steps", "threads"))]
 
     assert chosen(few, 2, 0) == [32, 16, "3x3-stride-2", 16, 200, 1]
-    assert chosen(many, 2, 0) == [32, 16, "3x3-stride-2", 64, 500, 1]
+    assert chosen(many, 2, 0) == [32, 16, "3x3-stride-2", 64, 400, 1]
     assert chosen(many, 24, 0) == [64, 32, "3x3-stride-2", 64, 1000, 2]
     assert chosen(many, 16, 1) == [150, 64, "7x7-pool", 128, 30 * 6400 // 128, 4]
 

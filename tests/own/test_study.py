@@ -3,9 +3,13 @@ import html
 import io
 import re
 import shutil
+import subprocess
+import sys
+import time
 from xml.etree import ElementTree
 
 import pandas as pd
+import psutil
 import pytest
 import yaml
 
@@ -58,7 +62,7 @@ def test_the_page_stands_alone_and_names_stay_text(documented, tools):
 def test_published_values_are_set_apart(documented):
     page = (documented.out / "report.html").read_text(encoding="utf-8")
     published = pd.read_csv(io.StringIO(documented.printed[3].out))["published_web_accuracy"][0]
-    assert f'<td class="published">{published:.1f}</td>' in page and '<th class="published">Toybox (publ.)</th>' in page
+    assert f'<td class="published">{published:.1f}</td>' in page and '<th class="published">published</th>' in page
 
 
 def test_a_moved_study_resumes_on_other_hardware_and_takes_more_seeds(again, tools, monkeypatch):
@@ -110,3 +114,20 @@ def test_a_study_with_no_finished_run_can_change(folders, tools, tmp_path, monke
     assert stored("--seeds", 2, "--settings", "web", "toy") == (7, 2, ["toy", "web"])
     assert stored() == (7, 2, ["toy", "web"])
     assert stored("--steps", 9, "--settings", "all") == (9, 1, list(defaults.SETTINGS))
+
+
+def test_a_killed_study_leaves_no_worker(folders, tools, tmp_path):
+    arguments = ["study", *folders, "--out", tmp_path / "out", "--settings", "joint", "--steps", "1000000"]
+    script = "import sys, toyshift.cli; sys.exit(toyshift.cli.main())"
+    with subprocess.Popen([sys.executable, "-c", script, *arguments]) as process:
+        try:
+            while not any(tmp_path.glob("out/artifacts/logs/*/0.taken")):
+                assert process.poll() is None
+                time.sleep(0.1)
+            workers = psutil.Process(process.pid).children(recursive=True)
+            assert "Another `toyshift study`" in tools.run(*arguments).err
+        finally:
+            process.terminate()
+    assert process.returncode == 130 and workers
+    _, left = psutil.wait_procs(workers, timeout=3)
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)

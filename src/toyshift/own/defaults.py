@@ -50,7 +50,7 @@ def scale_for(cores: int, gpus: int) -> Scale:
         return Scale(size=224, width=64, batch=128, epochs=30, steps=10_000, points=8_000)
     if cores >= 8:
         return Scale(size=64, width=32, batch=64, epochs=10, steps=1_000, points=2_000)
-    return Scale(size=32, width=16, batch=64, epochs=10, steps=250 * cores, points=2_000)
+    return Scale(size=32, width=16, batch=64, epochs=10, steps=200 * cores, points=2_000)
 
 
 def choose(listings: Listings, cores: int, gpus: int, size: int | None = None) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from toyshift.report.style import WIDTH, rendered, styled
 from toyshift.report.table import Table
 from toyshift.study.params import Study
 
-LABELS = {"ours": "yours", "publ.": "Toybox (publ.)"}
+LABELS = {"ours": "yours", "publ.": "published"}
 PUBLISHED = "published_"
 
 

@@ -22,7 +22,7 @@ from toyshift.study.plan import make_plan
 from toyshift.study.schedule import execute, jobs_for
 from toyshift.study.workers import Machine
 
-SECONDS_PER_POINT = 0.0007  # of one UMAP layout and its metrics, on one core
+SECONDS_PER_POINT = 0.0006  # of one UMAP layout and its metrics, on one core
 
 
 @dataclass(frozen=True)
