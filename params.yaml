@@ -40,7 +40,7 @@ tables:
 
 measured: [toy, web, joint, aligned, class-aligned, diverged, class-diverged,
            scrambled, scrambled-aligned, scrambled-class-aligned, two-heads, two-heads-aligned]
-measure: {neighbours: 50, seeds: [0]}
+measure: {seeds: [0], epochs: 200}
 probed: *toddlernet
 probe: {tsne_points: 600}
 

@@ -57,6 +57,11 @@ def install_project() -> None:
         sys.exit("run.py: pip could not install toyshift; its message is above.")
 
 
+def compile_umap() -> None:
+    if not works("python", "-c", "from toyshift.measure.embed import warm_up; warm_up()"):
+        sys.exit("run.py: UMAP does not run in this environment; its message is above.")
+
+
 def install_quarto() -> None:
     """Leave a `quarto` in the environment: conda-forge's pinned build, else the user's own, else PyPI's."""
     prefix, launcher = ENV / "quarto", BIN / "quarto"
@@ -85,6 +90,7 @@ def set_up() -> None:
     os.environ.update(VIRTUAL_ENV=str(ENV), PATH=f"{BIN}{os.pathsep}{os.environ.get('PATH', '')}")
     once("packages", (ROOT / "requirements.lock").read_text(), install_packages)
     once("project", (ROOT / "pyproject.toml").read_text(), install_project)
+    once("umap", "", compile_umap)
     once("quarto", f"{QUARTO} {shutil.which('micromamba')}", install_quarto)
     if not (ROOT / ".git").exists():  # a downloaded archive
         for folder in [ROOT / ".dvc", *ROOT.glob("studies/*/.dvc")]:

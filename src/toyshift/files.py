@@ -42,6 +42,11 @@ def write_csv(path: Path, table: "pd.DataFrame") -> None:
         scratch.write_bytes(gzip.compress(text, mtime=0) if path.suffix == ".gz" else text)
 
 
+def spreadsheet_safe(table: "pd.DataFrame") -> "pd.DataFrame":
+    """With an apostrophe before text that a spreadsheet would run as a formula, or that starts with one itself."""
+    return table.replace(r"^(?!-\d+$)([=+\-@'\s])", r"'\1", regex=True)
+
+
 def read_json(path: Path, newest_format: int = 1) -> dict[str, Any]:
     """Read a record, refusing one that a later release wrote in a format unknown here."""
     try:
@@ -57,6 +62,11 @@ def read_json(path: Path, newest_format: int = 1) -> dict[str, Any]:
 def digest(*parts: Any) -> str:
     """A short, stable hash of JSON-like values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def run_digest(record: dict[str, Any]) -> str:
+    """Ties a measure to the training run that it measured, which a rerun on other hardware replaces."""
+    return digest(record["key"], record["accuracy"])
 
 
 def code_digest(subpackage: str) -> str:

@@ -22,6 +22,7 @@ def make_run():
             "domains": np.where(toy, "toy", "web"),
             "groups": np.where(toy, thing, thing * views + view).astype(str),
             "views": np.where(toy, view.astype(str), ""),
+            "clips": np.full(len(view), ""),
             "splits": np.where(thing < 0.7 * objects, "train", "test"),
         }
 

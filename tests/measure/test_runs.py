@@ -109,6 +109,13 @@ def test_probes_read_what_is_there(make_run):
     assert embedding["label"].value_counts().tolist() == [20, 20, 20]
 
 
+def test_chance_is_the_best_blind_guess_and_clips_stand_in_for_views(make_run):
+    arrays = make_run()
+    arrays["clips"] = np.where(arrays["views"] == arrays["views"][0], "rare", "common")
+    arrays["views"] = np.full_like(arrays["views"], "")
+    assert probe_run(arrays, NO_TSNE, "toy")[0]["view"]["chance"] == pytest.approx(5 / 6)
+
+
 def test_probes_are_held_out(make_run):
     arrays = make_run(objects=20, views=10)
     arrays["features"] = np.random.default_rng(0).normal(size=(1200, 400))  # enough to memorise every point
@@ -122,7 +129,7 @@ def test_variance_by_hand_with_one_domain():
         "features": np.array([[2.0, 0], [0, 5], [-3, 0], [0, -1]]),
         "labels": np.array(list("aabb")),
         "groups": np.array(list("1212")),
-        **{key: np.full(4, value) for key, value in {"domains": "web", "views": "", "splits": "test"}.items()},
+        **{key: np.full(4, value) for key, value in {"domains": "web", "views": "", "clips": "", "splits": "test"}.items()},
     }
     record, embedding = probe_run(arrays, ProbeOptions(), "toy")
     assert record["variance"]["web"] == {"within": 0.5, "between": 0.5, "within_share": 0.5}

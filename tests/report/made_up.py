@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from toyshift.files import write_csv, write_json
+from toyshift.files import digest, write_csv, write_json
 from toyshift.study.params import Study
 
 CLASSES = ["cup", "$x_1$ <b>"]
@@ -90,7 +90,7 @@ def write_run(study, name, seed, accuracy):
 
     def write(kind, values, **files):
         folder = study.results / kind / f"{name}-{seed}"
-        write_json(folder / "record.json", {"format": 1, "key": str(scores)} | values)
+        write_json(folder / "record.json", {"format": 1, "key": "", "run": digest("", scores)} | values)
         for file, table in files.items():
             write_csv(folder / (f"{file}.csv" + ".gz" * (file != "curves")), table)
         return folder

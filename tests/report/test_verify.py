@@ -99,7 +99,7 @@ def test_measures_of_the_old_run_are_rejected(study, verify):
     subprocess.run(["git", "restore", "results/made-up/measures"], cwd=study, check=True)
     status, text = verify(study)
     assert status == 1
-    assert "measures are still those of the recorded run" in text
+    assert "has measures of an earlier training" in text
 
 
 def test_a_study_inside_a_checkout_against_git_or_a_copy(tmp_path, verify):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from toyshift.errors import UserError
-from toyshift.files import atomic, read_json
+from toyshift.files import atomic, read_json, spreadsheet_safe
 
 FORMAT = 1
 TEXT_COLUMNS = ["class", "domain", "object", "split", "origin", "clip", "view"]
@@ -43,7 +43,5 @@ class Pack:
 
 def write_manifest(folder: Path, lines: list[tuple[Any, ...]]) -> None:
     table = pd.DataFrame(lines, columns=[*TEXT_COLUMNS, "row"])
-    for name in TEXT_COLUMNS:  # a leading apostrophe keeps a spreadsheet from running a name as a formula
-        table[name] = table[name].str.replace(r"^([=+\-@'\s])", r"'\1", regex=True)
     with atomic(folder / "manifest.csv") as scratch:
-        table.to_csv(scratch, index=False, lineterminator="\r\n")
+        spreadsheet_safe(table).to_csv(scratch, index=False, lineterminator="\r\n")

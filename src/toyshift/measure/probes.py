@@ -25,12 +25,13 @@ def _predict(features: np.ndarray, targets: np.ndarray, queries: np.ndarray) -> 
 
 
 def _answers(features: np.ndarray, targets: np.ndarray, train: np.ndarray) -> pd.DataFrame:
-    """For each row outside `train`: whether a probe is right, and the odds of a blind guess. Empty without a task."""
-    known = np.unique(targets[train])
+    """For each row outside `train`: whether a probe is right, and whether a blind guess is. Empty without a task."""
+    known, counts = np.unique(targets[train], return_counts=True)
     if len(known) < 2 or train.all():
         return pd.DataFrame({"right": [], "chance": []})
     right = _predict(features[train], targets[train], features[~train]) == targets[~train]
-    return pd.DataFrame({"right": right.astype(float), "chance": 1 / len(known)})
+    commonest = known[counts == counts.max()]  # 1 / len(known) would flatter a probe where one answer is frequent
+    return pd.DataFrame({"right": right.astype(float), "chance": np.isin(targets[~train], commonest) / len(commonest)})
 
 
 def _score(answers: pd.DataFrame, need: str) -> dict[str, Any] | Undefined:

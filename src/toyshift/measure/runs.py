@@ -42,7 +42,8 @@ def probe_run(
     arrays: Mapping[str, np.ndarray], options: ProbeOptions, domain: str
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """The probe record, and a t-SNE of a sample of `domain` (label, domain, group, view, x, y)."""
-    columns = [_finite(arrays["features"]), *(arrays[name] for name in ("labels", "groups", "views", "splits"))]
+    views = np.where(arrays["views"] == "", arrays["clips"], arrays["views"])  # Toybox names clips, but no views
+    columns = [_finite(arrays["features"]), arrays["labels"], arrays["groups"], views, arrays["splits"]]
     parts = {name: [column[arrays["domains"] == name] for column in columns] for name in DOMAINS}
     record: dict[str, Any] = {"format": FORMAT, "options": options.model_dump(), "probe": {}, "variance": {}}
     with threadpool_limits(1):  # the order of sums, and so the record, is then the same on any number of cores

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from toyshift.errors import UserError
-from toyshift.files import read_json
+from toyshift.files import read_json, run_digest
 from toyshift.report.intervals import Estimate, accuracy
 
 DOMAINS = ("toy", "web")
@@ -87,6 +87,8 @@ class Run:
         if self.setting not in self.study.params[listed]:
             return {}
         record = read_json(self._existing(kind, "record.json"))
+        if record["run"] != run_digest(self.record):
+            raise self._fault(f"has {kind} of an earlier training")
         self._agree(record["options"], self.study.params[options])
         return record
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from toyshift.files import spreadsheet_safe
 from toyshift.report.intervals import Estimate
 
 UNDEFINED = "–"
@@ -54,9 +55,8 @@ class Table:
         return [[_cell(row, column) for column in columns] for row in self.data.to_dict("records")]
 
     def csv(self) -> str:
-        data = self.data.assign(source=self.source)
-        guarded = data.replace(r"^([=+\-@\s])", r"'\1", regex=True)  # or a spreadsheet would run it as a formula
-        return guarded.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+        data = spreadsheet_safe(self.data.assign(source=self.source))
+        return data.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
     def text(self) -> str:
         from tabulate import tabulate

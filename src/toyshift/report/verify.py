@@ -80,7 +80,7 @@ def _timing(run: Run) -> list[bytes] | None:
 def _faults(run: Run, before: Runs) -> list[str]:
     old = before.each[0].record
     try:
-        new, measure = run.record, run.measure
+        new, _ = run.record, run.measure
     except UserError as error:
         return [str(error)]
     faults = differences(_without_choice(new), _without_choice(old))
@@ -88,9 +88,6 @@ def _faults(run: Run, before: Runs) -> list[str]:
         digests = [record["data"].get(domain, {}).get("digest") for record in (new, old)]
         if digests[0] != digests[1]:
             faults.append(f"the {domain} data's digest is {digests[0]}, not {digests[1]}")
-    for twin in before.each:
-        if measure and twin.measure.get("key") == measure["key"] and twin.record != new:
-            faults.append("its measures are still those of the recorded run")
     return [f"{run} is not a rerun of what was recorded: {'; '.join(faults)}."] if faults else []
 
 

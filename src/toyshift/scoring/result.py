@@ -11,7 +11,7 @@ import pandas as pd
 from tabulate import tabulate
 
 from toyshift.errors import UserError
-from toyshift.files import atomic, write_json
+from toyshift.files import atomic, spreadsheet_safe, write_json
 from toyshift.measure.fullspace import MEASURES
 from toyshift.measure.plane import OVERLAPS, PER_DOMAIN
 
@@ -84,8 +84,8 @@ class Score:
         record, measures, classes, embedding, *plots = (Path(folder) / name for name in FILES)
         write_json(record, self.record)
         for path, table in ((measures, self.to_frame()), (classes, self.per_class()), (embedding, self.embedding)):
-            with atomic(path) as scratch:  # an apostrophe keeps a spreadsheet from running a name as a formula
-                table.replace(r"^(?!-\d+$)([=+\-@])", r"'\1", regex=True).to_csv(scratch, index=False)
+            with atomic(path) as scratch:
+                spreadsheet_safe(table).to_csv(scratch, index=False)
         for path in plots:
             save(self.plot(Figure()), path)
 

@@ -25,7 +25,7 @@ def run_notebook(root: Path, name: str) -> None:
     notebook.metadata["kernelspec"] = {"name": KERNEL, "display_name": KERNEL, "language": "python"}
     # A kernel of our own runs this interpreter, whatever kernels the user has or lacks.
     with tempfile.TemporaryDirectory() as scratch, patch.dict(os.environ, JUPYTER_PATH=scratch):
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
         write_kernel_spec(Path(scratch) / "kernels" / KERNEL, overrides={"argv": command})
         try:
             parameters = {"out": out.relative_to(root).as_posix()}

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from toyshift.errors import UserError
-from toyshift.files import code_digest, digest, read_json, write_csv, write_json
+from toyshift.files import code_digest, digest, read_json, run_digest, write_csv, write_json
 from toyshift.learn import search
 from toyshift.study.params import Study
+
+MEASURE_CODE = code_digest("measure")
 
 
 class Stage(NamedTuple):
@@ -82,7 +84,8 @@ def _from_features(
     source, folder = study.artifacts / "runs" / run, study.results / kind / run
     if not (source / "record.json").exists():
         raise UserError(f"{run} has not been trained here. Run: toyshift run --study {study.study}")
-    key = digest(read_json(source / "record.json"), options, code_digest("measure"))
+    trained = read_json(source / "record.json")
+    key = digest(trained, options, MEASURE_CODE)
     record, embedding = folder / "record.json", folder / "embedding.csv.gz"
     if record.exists() and embedding.exists() and read_json(record)["key"] == key:
         return
@@ -90,4 +93,4 @@ def _from_features(
         values, points = work(dict(arrays))
     record.unlink(missing_ok=True)
     write_csv(embedding, points)
-    write_json(record, values | {"key": key})
+    write_json(record, values | {"key": key, "run": run_digest(trained)})
