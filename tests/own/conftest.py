@@ -1,10 +1,13 @@
 import contextlib
 import io
+import os
 import re
 import shlex
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
+import numba
 import numpy as np
 import pytest
 from PIL import Image
@@ -38,6 +41,22 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@contextlib.contextmanager
+def one_core():
+    """On tiny data, more workers only repeat the imports, and more threads only wait for each other."""
+    threads = numba.get_num_threads()
+    numba.set_num_threads(1)
+    with patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):
+        yield
+    numba.set_num_threads(threads)
+
+
+@pytest.fixture(autouse=True)
+def _on_one_core():
+    with one_core():
+        yield
+
+
 @pytest.fixture(scope="session")
 def tools():
     page = (Path(__file__).parents[2] / "docs" / "own-images.md").read_text(encoding="utf-8")
@@ -58,7 +77,7 @@ def documented(tmp_path_factory, tools):
     draw(home / "my-toys", [*AWKWARD, "teapot"], 5, 4)
     draw(home / "my-photos", [name.upper() for name in AWKWARD], 20)
     before = contents(home)
-    with contextlib.chdir(home):
+    with contextlib.chdir(home), one_core():
         printed = [command(*line) for line in tools.examples[0]]
     assert [(each.code, each.err) for each in printed if each.code] == []
     return SimpleNamespace(home=home, out=home / "my-study", printed=printed, before=before)
