@@ -1,4 +1,4 @@
-"""Finding a study's folder and parameters, from anywhere in or outside a checkout."""
+"""Finding the project's own files and a study's parameters, from anywhere in or outside a checkout."""
 
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,13 @@ import yaml
 from toyshift.errors import UserError
 
 ROOT_STUDY = "demo"
+OWN_STUDY = "own"  # what `toyshift study` makes, with no DVC around it
+
+
+def definition(name: str) -> Path:
+    """A file of the top-level `data`, which an installed package carries as `definitions`."""
+    package = Path(__file__).parent
+    return (package / "definitions" if (package / "definitions").is_dir() else package.parents[1] / "data") / name
 
 
 def checkout() -> Path:

@@ -7,7 +7,8 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from toyshift.errors import UserError
-from toyshift.measure.embed import layouts, nearest, standardised
+from toyshift.measure.embed import layouts, standardised
+from toyshift.measure.neighbours import nearest
 from toyshift.measure.options import MeasureOptions, ProbeOptions
 from toyshift.measure.plane import Plane
 from toyshift.measure.runs import measure_run, probe_run
@@ -24,6 +25,16 @@ def test_neighbours_are_exact_far_from_the_origin_and_beside_a_wild_row():
     true = cdist(features, features)
     np.testing.assert_allclose(np.take_along_axis(true, found, 1), np.sort(true)[:, :10], rtol=1e-4)
     np.testing.assert_allclose(distances / distances[0, 1], np.sort(true)[:, :10] / np.sort(true)[0, 1], rtol=1e-3)
+
+
+@pytest.mark.parametrize("separation", [0, 3])
+def test_shortlists_find_nearly_all_true_neighbours(monkeypatch, separation):
+    monkeypatch.setattr("toyshift.measure.neighbours.EXACT_UP_TO", 0)
+    rng = np.random.default_rng(0)
+    features = standardised(rng.normal(size=(3000, 16)) + separation * rng.normal(size=(10, 16))[np.arange(3000) % 10])
+    found, true = nearest(features, 30)[0], cdist(features, features).argsort()[:, :30]
+    assert (found[:, 0] == np.arange(3000)).all()
+    assert np.mean([np.isin(row, wanted).mean() for row, wanted in zip(found, true, strict=True)]) > 0.98
 
 
 def test_the_layout_is_umaps_own():
@@ -129,7 +140,10 @@ def test_variance_by_hand_with_one_domain():
         "features": np.array([[2.0, 0], [0, 5], [-3, 0], [0, -1]]),
         "labels": np.array(list("aabb")),
         "groups": np.array(list("1212")),
-        **{key: np.full(4, value) for key, value in {"domains": "web", "views": "", "clips": "", "splits": "test"}.items()},
+        **{
+            key: np.full(4, value)
+            for key, value in {"domains": "web", "views": "", "clips": "", "splits": "test"}.items()
+        },
     }
     record, embedding = probe_run(arrays, ProbeOptions(), "toy")
     assert record["variance"]["web"] == {"within": 0.5, "between": 0.5, "within_share": 0.5}

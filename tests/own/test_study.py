@@ -3,6 +3,7 @@ import html
 import io
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -128,6 +129,6 @@ def test_a_killed_study_leaves_no_worker(folders, tools, tmp_path):
             assert "Another `toyshift study`" in tools.run(*arguments).err
         finally:
             process.terminate()
-    assert process.returncode == 130 and workers
+    assert process.returncode == -signal.SIGTERM and workers
     _, left = psutil.wait_procs(workers, timeout=3)
     assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in left)

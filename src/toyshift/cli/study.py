@@ -1,9 +1,7 @@
 """`toyshift study`: the three experiments on two folders of images, and their report."""
 
 import argparse
-import signal
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 
@@ -34,20 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="check the images and state the time, then stop")
 
 
-def _stop(*_: object) -> None:
-    """Ctrl-C reaches the workers too, but `kill` does not, and they would go on in a folder no longer locked."""
-    import psutil
-
-    for worker in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            worker.kill()
-    raise KeyboardInterrupt
-
-
 def run(args: argparse.Namespace) -> None:
     from toyshift.own.study import Request, run_study
 
-    signal.signal(signal.SIGTERM, _stop)
     options = {key: vars(args)[key] for key in ("settings", "seeds", "steps", "size", "width", "dry_run")}
     if report := run_study(Request({"toy": args.toy, "web": args.web}, args.out, **options)):
         print(f"Report: {report}")

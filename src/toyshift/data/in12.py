@@ -13,8 +13,9 @@ from toyshift.data.pools import Found, coco_files, coco_giraffes, find_synsets, 
 from toyshift.data.raw import fingerprint, locate
 from toyshift.data.source import SPLITS, Chunk, Row, Source, Split, Task, check_objects, count_splits
 from toyshift.data.splits import TOYBOX_CLASSES, shuffled
-from toyshift.data.tables import definition, one_of, read_table
+from toyshift.data.tables import one_of, read_table
 from toyshift.errors import UserError
+from toyshift.project import definition
 
 SYNSETS = definition("synsets.csv")
 PAPER_COUNTS = (1500, 100, 100)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from toyshift.data.source import SPLITS, Row, Split
-from toyshift.data.tables import definition, one_of, read_table
+from toyshift.data.tables import one_of, read_table
 from toyshift.files import digest
+from toyshift.project import definition
 
 TOYBOX_GROUPS = {
     "animals": ("cat", "duck", "giraffe", "horse"),

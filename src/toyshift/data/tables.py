@@ -9,12 +9,6 @@ from typing import Any
 from toyshift.errors import UserError
 
 
-def definition(name: str) -> Path:
-    """A curated file: in the package's `definitions` once installed, in the top-level `data` in a checkout."""
-    package = Path(__file__).parents[1]
-    return (package / "definitions" if (package / "definitions").is_dir() else package.parents[1] / "data") / name
-
-
 def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[tuple[Any, ...]]:
     """The named columns of each row, each through its converter.
 

@@ -1,4 +1,4 @@
-"""Seeded UMAP layouts in 2-D, all from one graph of exact neighbours."""
+"""Seeded UMAP layouts in 2-D, all from one graph of neighbours."""
 
 import sys
 
@@ -7,10 +7,8 @@ from numba.core.event import Event, Listener, install_listener
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from toyshift.measure.neighbours import nearest
 from toyshift.measure.options import MeasureOptions
-from toyshift.measure.threads import in_threads
-
-BLOCK = 512  # rows of the distance matrix that a thread holds at once
 
 
 def standardised(features: np.ndarray) -> np.ndarray:
@@ -21,26 +19,6 @@ def standardised(features: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ij,ij->i", centred, centred))
     centred /= max(np.median(lengths), 1e-12 * lengths.max()) or 1
     return centred.astype(np.float32)
-
-
-def nearest(features: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Row numbers and Euclidean distances of each row's `count` nearest rows, itself first."""
-    half_norms = np.einsum("ij,ij->i", features, features) / 2
-
-    def block(start: int) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.arange(start, min(start + BLOCK, len(features)))
-        scores = features[rows] @ features.T
-        np.subtract(half_norms, scores, out=scores)  # half the squared distance, less a constant of the row
-        scores[rows - start, rows] = -np.inf
-        found = np.empty((len(rows), count), dtype=np.int32)
-        for row, score in zip(found, scores, strict=True):  # a row at a time stays in the cache
-            closest = np.argpartition(score, count - 1)[:count]
-            row[:] = closest[np.argsort(score[closest])]
-        squared = 2 * (np.take_along_axis(scores, found, axis=1) + half_norms[rows, None])
-        return found, np.sqrt(np.maximum(squared, 0))
-
-    found, distances = zip(*in_threads(block, range(0, len(features), BLOCK), "neighbours"), strict=True)
-    return np.concatenate(found), np.concatenate(distances)
 
 
 class _CompileNotice(Listener):

@@ -2,7 +2,6 @@
 
 import base64
 import math
-import textwrap
 import warnings
 from importlib.metadata import version
 from itertools import groupby
@@ -19,7 +18,7 @@ from toyshift.own.preflight import counts
 from toyshift.report import figures, tables
 from toyshift.report.embedding import draw_overlap_matrix
 from toyshift.report.records import Records
-from toyshift.report.style import WIDTH, rendered, styled
+from toyshift.report.style import rendered, styled
 from toyshift.report.table import Table
 from toyshift.study.params import Study
 
@@ -80,10 +79,8 @@ def _overlap_matrices(records: Records) -> Figure:
     rows = records.rows_of(records.params["measured"])
     lines = math.ceil(len(rows) / 3)
     with styled():
-        figure = Figure(figsize=(WIDTH, 0.5 + 1.9 * lines))
         source = f"{records.describe(rows)} Shown: seed {rows[0].each[0].seed}."
-        figure.suptitle(textwrap.fill(source, 135), x=0.005, ha="left", fontsize=6.3, color="#555555")
-        panels = figure.subplots(lines, 3, squeeze=False)
+        figure, panels = figures.canvas(source, 0.2 + 1.9 * lines, lines, 3)
         for axes, runs in zip(panels.flat, rows, strict=False):
             draw_overlap_matrix(axes, runs.each[0].measure, colour_bar=False)
             axes.set_title(runs.name, fontsize=8)

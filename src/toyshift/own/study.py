@@ -16,7 +16,7 @@ from toyshift.files import atomic, digest
 from toyshift.learn.run import Run
 from toyshift.own import defaults, output, preflight
 from toyshift.own.inputs import Folders, Listings, list_both
-from toyshift.project import read_params
+from toyshift.project import OWN_STUDY, read_params
 from toyshift.study.params import Study
 from toyshift.study.plan import make_plan
 from toyshift.study.schedule import execute, jobs_for
@@ -102,7 +102,7 @@ def _new_params(listings: Listings, asked: dict[str, int]) -> dict[str, Any]:
 
     chosen = defaults.choose(listings, joblib.cpu_count(), gpus(), asked.get("size"))
     return {
-        "study": "own",
+        "study": OWN_STUDY,
         "title": "",
         "root": ".",
         "seeds": [0],

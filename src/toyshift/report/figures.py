@@ -22,7 +22,7 @@ BUDGET_COLOURS = (SKY, BLUE, "#000000", GREEN, PURPLE)
 TESTED_ON = {"toy": "unseen toys", "web": "web"}
 
 
-def _canvas(source: str, height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, np.ndarray]:
+def canvas(source: str, height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, np.ndarray]:
     lines = textwrap.wrap(source, 142, break_on_hyphens=False)
     figure = Figure(figsize=(WIDTH, height + 0.11 * len(lines)))
     figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=6.3, color="#555555")
@@ -53,7 +53,7 @@ def experiment(study: Records, name: str) -> Figure:
     """Accuracy and overlap of each setting, with the published values."""
     table = build(study, name)
     data, places = table.data, np.arange(len(table.data))
-    figure, (panels,) = _canvas(table.source, 0.75 + 0.15 * len(data), columns=3, sharey=True)
+    figure, (panels,) = canvas(table.source, 0.75 + 0.15 * len(data), columns=3, sharey=True)
     keys = {f"{d}_accuracy": (f"{d.capitalize()} accuracy (%)", DOMAIN_COLOURS[d]) for d in DOMAINS}
     keys["overlap_all_points_per_point"] = ("Overlap per point, unpruned", GREEN)
     for axes, (key, (label, colour)) in zip(panels, keys.items(), strict=True):
@@ -77,7 +77,7 @@ def umaps(study: Records, by: str = "label") -> Figure:
     source = f"{study.describe(rows)} Shown: seed {rows[0].each[0].seed}."
     columns = 4 if by == "label" else 6
     lines = math.ceil(len(rows) / columns)
-    figure, panels = _canvas(source, 0.5 + lines * (WIDTH / columns + 0.14), lines, columns)
+    figure, panels = canvas(source, 0.5 + lines * (WIDTH / columns + 0.14), lines, columns)
     palette = colours(rows[0].each[0].record["classes"] if by == "label" else DOMAINS)
     handles: list[Line2D] = []
     for axes, runs in zip(panels.flat, rows, strict=False):
@@ -97,7 +97,7 @@ def tsnes(study: Records, objective: str, table: str = "toddlernet") -> Figure:
     if not rows:
         raise NotRecordedError(f"The table {table} of {study.name} has no setting with the objective {objective}.")
     rows.sort(key=lambda runs: runs.setting["domains"], reverse=True)
-    figure, (panels,) = _canvas(f"{study.describe(rows)} Shown: seed {rows[0].each[0].seed}.", 2.45, columns=4)
+    figure, (panels,) = canvas(f"{study.describe(rows)} Shown: seed {rows[0].each[0].seed}.", 2.45, columns=4)
     palette, classes, free = colours(rows[0].each[0].record["classes"]), [], list(panels)
     for runs in rows:
         points, domain = runs.each[0].read("probes", "embedding.csv.gz"), runs.setting["domains"][0]
@@ -123,7 +123,7 @@ def tsnes(study: Records, objective: str, table: str = "toddlernet") -> Figure:
 def curves(study: Records, table: str = "toddlernet") -> Figure:
     """Training loss and held-out accuracy along the steps, with a line for each seed."""
     rows = study.rows(table)
-    figure, (panels,) = _canvas(study.describe(rows), 1.65, columns=4)
+    figure, (panels,) = canvas(study.describe(rows), 1.65, columns=4)
     titles = ("Cross-entropy loss", "Accuracy (%)", "SupCon loss", "Probe accuracy (%)")
     for runs in rows:
         domain, contrastive = runs.setting["domains"][0], runs.setting["objective"] == "supcon"
@@ -148,7 +148,7 @@ def objectives(study: Records) -> Figure:
     data = table.data.assign(
         other=table.data["web_probe"].where(table.data["domain"] == "toy", table.data["toy_probe"])
     )
-    figure, (panels,) = _canvas(table.source, 1.7, columns=5, sharey=True)
+    figure, (panels,) = canvas(table.source, 1.7, columns=5, sharey=True)
     labels = {"accuracy": "Accuracy (%)", "other": "Other domain's\nclass probe (%)"}
     labels |= {"within_share": "Share of variance\nwithin classes", "object_accuracy": "Object\nprobe (%)"}
     labels |= {"view_accuracy": "View\nprobe (%)"}
@@ -165,7 +165,7 @@ def objectives(study: Records) -> Figure:
 @mpl.rc_context(STYLE)
 def leakage(study: Records) -> Figure:
     table = build(study, "leakage")
-    figure, ((axes,),) = _canvas(table.source, 0.5 + 0.22 * len(table.rows))
+    figure, ((axes,),) = canvas(table.source, 0.5 + 0.22 * len(table.rows))
     _dots(axes, table.data, "accuracy", range(len(table.rows)), DOMAIN_COLOURS["toy"])
     name = "by {split}: {test_objects_seen:.0f} of {test_objects:.0f} test objects seen"
     _name_rows(axes, [name.format(**row) for row in table.rows])
@@ -185,7 +185,7 @@ def views(study: Records) -> Figure:
     """Accuracy as a fixed budget of images is spread over more objects."""
     table = build(study, "views")
     data = table.data
-    figure, (panels,) = _canvas(table.source, 2.1, columns=4, sharex=True)
+    figure, (panels,) = canvas(table.source, 2.1, columns=4, sharex=True)
     budgets = dict(zip(sorted(set(data["images"])), BUDGET_COLOURS * len(data), strict=False))
     for pair, domain in zip((panels[:2], panels[2:]), DOMAINS, strict=True):
         pair[1].sharey(pair[0])
@@ -208,7 +208,7 @@ def views(study: Records) -> Figure:
 def worth(study: Records) -> Figure:
     """Accuracy on unseen toys over the plane of objects and views, with the fit's lines of equal accuracy."""
     table, fits = build(study, "views"), [row for row in build(study, "worth").rows if row["tested_on"] == "toy"]
-    figure, (panels,) = _canvas(table.source, 3.2, columns=len(fits), sharex=True, sharey=True)
+    figure, (panels,) = canvas(table.source, 3.2, columns=len(fits), sharex=True, sharey=True)
     low, high = table.data["toy_accuracy"].agg(["min", "max"])
     for axes, fit in zip(panels, fits, strict=True):
         cells = table.data[table.data["objective"] == fit["objective"]]

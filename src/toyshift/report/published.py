@@ -1,17 +1,16 @@
-"""The papers' own values, from a checkout's data/published. An installed copy has none, and shows none."""
+"""The papers' own values, from data/published."""
 
 import csv
 from functools import cache
-from pathlib import Path
 
-FOLDER = Path(__file__).parents[3] / "data" / "published"
+from toyshift.project import definition
+
 POINTS = 1500  # in each published cluster
 
 
 @cache
 def _read(name: str) -> list[dict[str, str]]:
-    path = FOLDER / name
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines())) if path.is_file() else []
+    return list(csv.DictReader(definition(f"published/{name}").read_text(encoding="utf-8").splitlines()))
 
 
 def experiment(setting: str) -> dict[str, float]:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from toyshift.errors import UserError
 from toyshift.files import read_json, run_digest
+from toyshift.project import OWN_STUDY
 from toyshift.report.intervals import Estimate, accuracy
 
 DOMAINS = ("toy", "web")
@@ -104,6 +105,9 @@ class Run:
     def _fault(self, what: str) -> NotRecordedError:
         part = f"--table {self.table}" if self.table else f"--settings {self.setting}"
         command = f"toyshift run --study {shlex.quote(self.study.address)} {part}"
+        if self.study.name == OWN_STUDY:
+            folders = [self.study.params["packs"][domain]["path"] for domain in DOMAINS]
+            command = shlex.join(["toyshift", "study", *folders, "--out", str(self.study.folder)])
         return NotRecordedError(f"The run {self} of {self.study.name} {what}. Make it with: {command}")
 
 
@@ -196,7 +200,9 @@ class Records:
             f"{len(records[0]['classes'])} classes, {_span(sizes)} px, width {_span(r['width'] for r in recipes)}, "
             f"{_span(r['steps'] for r in recipes)} steps, seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}."
         )
-        if not {pack.get("source") for pack in self.params["packs"].values()} <= PAPERS_SOURCES:
+        if self.name == OWN_STUDY:
+            parts.append("Your images, not the papers' data.")
+        elif not {pack.get("source") for pack in self.params["packs"].values()} <= PAPERS_SOURCES:
             parts.append("Stand-in data, not the papers' own.")
         return " ".join([f"{self.name} ({self.params['title']}).", *parts])
 

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass
 
 import joblib
+import psutil
 
 from toyshift.data.catalog import parse_source
 from toyshift.errors import UserError
@@ -24,8 +25,6 @@ class Plan:
 
 def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | None = None) -> Plan:
     """Counts the data, which finds missing files, and times a few training steps on this machine."""
-    import psutil
-
     from toyshift.learn import cost, hardware
 
     sources = {name: parse_source(row) for name, row in study.packs.items()}

@@ -1,16 +1,20 @@
 """Running independent jobs through submitit: on this machine's cores or GPUs, or as a Slurm job array."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
+import threading
 import time
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
 import submitit
 
 from toyshift.errors import UserError
@@ -31,8 +35,11 @@ class Worker(submitit.helpers.Checkpointable):
     jobs: dict[int, Job]
     board: Path
     shares_jobs: bool = False  # with other workers, who take whichever is next
+    command: int | None = None  # the process to end with: without it, nothing holds the study's lock
 
     def __call__(self) -> None:
+        if self.command:
+            threading.Thread(target=_end_with, args=[self.command], daemon=True).start()
         for number, job in self.jobs.items():
             try:
                 (self.board / f"{number}.taken").touch(exist_ok=not self.shares_jobs)
@@ -49,6 +56,14 @@ class Worker(submitit.helpers.Checkpointable):
             write_json(self.board / f"{number}.json", {"format": 1, "done": done, "error": error})
 
 
+def _end_with(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        while process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    os._exit(1)
+
+
 @dataclass(frozen=True)
 class Machine:
     """Long-lived workers, so that each pays for its imports once."""
@@ -62,11 +77,12 @@ class Machine:
         started = []
         for index in range(min(self.workers, len(jobs))):
             setup = [f"export {name}={self.threads}" for name in THREAD_VARIABLES]
+            setup.append(f"exec 2>>{shlex.quote(str(board / 'submitit.log'))}")  # its traceback on Ctrl-C, for one
             if self.gpus:
                 setup.append(f"export CUDA_VISIBLE_DEVICES={visible[index % self.gpus]}")
             executor = submitit.LocalExecutor(board)
             executor.update_parameters(timeout_min=365 * DAY, setup=setup)
-            started.append(executor.submit(Worker(study, jobs, board, shares_jobs=True)))
+            started.append(executor.submit(Worker(study, jobs, board, shares_jobs=True, command=os.getpid())))
         return started
 
     def is_busy(self, workers: list[submitit.Job]) -> bool:
