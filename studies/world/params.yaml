@@ -14,13 +14,13 @@ recipes:
   small: &small {width: 16, stem: 3x3-stride-2, batch: 64, learning_rate: 0.005, warmup: 0.05, threads: 1}
   main: &main {<<: *small, steps: 1000, points: 500}
   ce: &ce {<<: *small, steps: 800, batch: 128, evaluations: 10, points: 300}
-  supcon: &supcon {<<: *ce, batch: 64, learning_rate: 0.003, temperature: 0.1, probe_steps: 200, probe_learning_rate: 0.2}
+  supcon: &supcon {<<: *ce, batch: 64, learning_rate: 0.003, temperature: 0.1, probe_steps: 400, probe_learning_rate: 1.0}
   views: &views {<<: *small, steps: 400, augmentation: lab, points: 0}
   ce-toys: &ce-toys {recipe: *views, domains: [toy], toy_pack: toy-grid}
   supcon-toys: &supcon-toys
     <<: *ce-toys
     objective: supcon
-    recipe: {<<: *views, batch: 32, learning_rate: 0.003, temperature: 0.1, probe_steps: 200, probe_learning_rate: 0.2}
+    recipe: {<<: *views, batch: 32, learning_rate: 0.003, temperature: 0.1, probe_steps: 400, probe_learning_rate: 1.0}
   search: &search {grid: {learning_rate: [0.002, 0.005, 0.01, 0.02]}, shared: true}
   rates: &rates {grid: {learning_rate: [0.001, 0.003, 0.01]}}
 
