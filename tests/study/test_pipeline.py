@@ -39,7 +39,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     tiny.copy_project(folder)
     tiny.write_params(folder, tiny.params(SETTINGS, measured=["joint"]))
-    assert "2 training runs" in call(folder, "toyshift", "run")
+    assert "runs to train: 2" in call(folder, "toyshift", "run")
     return folder
 
 
@@ -95,7 +95,7 @@ def test_a_failed_run_stops_no_other_and_is_all_that_a_rerun_does(project):
     tiny.write_params(project, tiny.params(rows, measured=["joint"]))
     assert "broken-0: the loss is not finite" in call(project, "toyshift", "run", "--workers", "1", fails=True)
     assert stale(project) == {"train@broken-0"}
-    assert "1 training runs" in call(project, "toyshift", "run", "--plan")
+    assert "runs to train: 1" in call(project, "toyshift", "run", "--plan")
 
 
 @pytest.mark.parametrize(

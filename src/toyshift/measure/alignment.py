@@ -80,6 +80,7 @@ def measure(
         {
             "label": sample.labels,
             "domain": np.array(domains)[sample.sides],
+            "group": sample.groups,
             "split": np.where(sample.train, "train", "test"),
             "x": planes[0][:, 0] if planes else np.nan,
             "y": planes[0][:, 1] if planes else np.nan,

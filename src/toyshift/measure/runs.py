@@ -25,7 +25,7 @@ def _finite(features: np.ndarray) -> np.ndarray:
 
 
 def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The alignment record, and the first seed's UMAP (label, domain, split, x, y)."""
+    """The alignment record, and the first seed's UMAP (label, domain, group, split, x, y)."""
     labels, domains = arrays["labels"], arrays["domains"]
     points = Points(
         features=_finite(arrays["features"]),

@@ -13,6 +13,7 @@ from toyshift.study.params import Study
 from toyshift.study.schedule import trials_for
 from toyshift.study.workers import Job, Machine
 
+RUN_OVERHEAD = 2  # seconds that even a tiny run spends on loading, features and saving
 BASE_MEMORY = 1e9  # Python, torch and UMAP
 PARAMETERS_PER_SQUARED_WIDTH = 2730  # ResNet-18 has 11.2 million at width 64
 
@@ -29,7 +30,7 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
 
     sources = {name: parse_source(row) for name, row in study.packs.items()}
     counts = {name: sources[name].counts() for name in packs}
-    lines = [f"Plan for {study.study}"]
+    lines = [f"Plan: {study.title}"]
     lines += [
         f"  pack {name}: {sources[name].title()}, {sources[name].size} px, "
         + ", ".join(f"{count:,} {split}" for split, count in counts[name].items())
@@ -38,11 +39,15 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
     trials = trials_for(study, jobs)
     runs = [stage for job in jobs for stage in job if stage.kind == "train"]
     scorings = sum(map(len, jobs)) - len(runs)
-    lines.append(f"  work: {len(trials)} search trials, {len(runs)} training runs, {scorings} scorings")
+    work = {"search trials": len(trials), "runs to train": len(runs), "to score": scorings}
+    lines.append(
+        "  " + "; ".join(f"{name}: {count}" for name, count in work.items() if count or name == "runs to train")
+    )
 
     # DVC's cache holds a second copy, except on file systems that share blocks.
-    disk = 2 * sum(sum(counts[name].values()) * 3 * sources[name].size ** 2 for name in packs)
-    disk += 2 * sum(_run_bytes(study.settings[run.setting]) for run in runs)
+    copies = 2 if (study.folder / "dvc.yaml").exists() else 1
+    disk = copies * sum(sum(counts[name].values()) * 3 * sources[name].size ** 2 for name in packs)
+    disk += copies * sum(_run_bytes(study.settings[run.setting]) for run in runs)
     free = shutil.disk_usage(study.folder).free
     lines.append(f"  disk: about {disk / 1e9:.2f} GB of {free / 1e9:.0f} GB free")
     if disk > free:
@@ -58,7 +63,7 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
     workers = max(1, min(workers or fit, max(len(jobs), len(trials))))
     lines.append(f"  memory: about {memory / 1e9:.1f} GB a run")
     if costs:
-        seconds = sum(each.seconds for each in costs)
+        seconds = sum(each.seconds + RUN_OVERHEAD for each in costs)
         lines.append(
             f"  training time: about {_duration(seconds / min(workers, len(costs)))} with {workers} at a time, "
             f"from steps timed on this machine's {'GPU' if gpus else 'CPU'} ({_duration(seconds)} one after another)"

@@ -43,7 +43,7 @@ def execute(study: Study, jobs: list[Job], place: Machine | Slurm) -> tuple[list
 def _follow(study: Study, jobs: list[Job], place: Machine | Slurm, title: str) -> tuple[list[Stage], list[str]]:
     finished, failures = [], []
     if jobs:
-        for stages, failure in tqdm(work(study, jobs, place), f"{study.study} {title}", len(jobs), unit="run"):
+        for stages, failure in tqdm(work(study, jobs, place), title, len(jobs), unit="run"):
             finished += stages
             if failure:
                 failures.append(failure)

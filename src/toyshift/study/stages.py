@@ -11,6 +11,7 @@ import pandas as pd
 from toyshift.errors import UserError
 from toyshift.files import code_digest, digest, read_json, run_digest, write_csv, write_json
 from toyshift.learn import search
+from toyshift.learn.run import Run
 from toyshift.study.params import Study
 
 MEASURE_CODE = code_digest("measure")
@@ -48,11 +49,10 @@ def trial(study: Study, setting: str, index: int) -> None:
 def train(study: Study, setting: str, seed: int) -> None:
     states = study.artifacts / "unfinished"
     run, summary = search.choose(study.run(setting, seed), study.results / "search", states)
-    results, artifacts = study.results / "runs" / run.name, study.artifacts / "runs" / run.name
-    if not _is_current(results, artifacts, run.key):
+    if not is_trained(study, run):
         from toyshift.learn import outputs  # torch loads only when there is something to train
 
-        outputs.train(run, results, artifacts, states, summary)
+        outputs.train(run, *_folders(study, run), states, summary)
 
 
 def measure(study: Study, setting: str, seed: int) -> None:
@@ -69,13 +69,18 @@ def probe(study: Study, setting: str, seed: int) -> None:
     _from_features(study, f"{setting}-{seed}", "probes", work, study.probe.model_dump())
 
 
-def _is_current(results: Path, artifacts: Path, key: str) -> bool:
+def _folders(study: Study, run: Run) -> tuple[Path, Path]:
+    return study.results / "runs" / run.name, study.artifacts / "runs" / run.name
+
+
+def is_trained(study: Study, run: Run) -> bool:
+    results, artifacts = _folders(study, run)
     needed = [results / name for name in ("record.json", "predictions.csv.gz", "curves.csv", "timing.json")]
     needed += [artifacts / name for name in ("record.json", "checkpoint.safetensors", "features.npz")]
     if not all(path.exists() for path in needed):
         return False
     record = read_json(artifacts / "record.json")
-    return record["key"] == key and record == read_json(results / "record.json")
+    return record["key"] == run.key and record == read_json(results / "record.json")
 
 
 def _from_features(

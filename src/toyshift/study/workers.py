@@ -34,15 +34,15 @@ class Worker(submitit.helpers.Checkpointable):
     study: Study
     jobs: dict[int, Job]
     board: Path
-    shares_jobs: bool = False  # with other workers, who take whichever is next
-    command: int | None = None  # the process to end with: without it, nothing holds the study's lock
+    # Workers on one machine take whichever job is next, and end with the command, which holds the study's lock.
+    local_command: int | None = None
 
     def __call__(self) -> None:
-        if self.command:
-            threading.Thread(target=_end_with, args=[self.command], daemon=True).start()
+        if self.local_command:
+            threading.Thread(target=_end_with, args=[self.local_command], daemon=True).start()
         for number, job in self.jobs.items():
             try:
-                (self.board / f"{number}.taken").touch(exist_ok=not self.shares_jobs)
+                (self.board / f"{number}.taken").touch(exist_ok=not self.local_command)
             except FileExistsError:
                 continue
             done, error = 0, None
@@ -82,7 +82,7 @@ class Machine:
                 setup.append(f"export CUDA_VISIBLE_DEVICES={visible[index % self.gpus]}")
             executor = submitit.LocalExecutor(board)
             executor.update_parameters(timeout_min=365 * DAY, setup=setup)
-            started.append(executor.submit(Worker(study, jobs, board, shares_jobs=True, command=os.getpid())))
+            started.append(executor.submit(Worker(study, jobs, board, local_command=os.getpid())))
         return started
 
     def is_busy(self, workers: list[submitit.Job]) -> bool:
