@@ -99,7 +99,7 @@ def test_a_dry_run_counts_names_and_writes_nothing(folders, tools, tmp_path):
     assert ["cat", "10", "8", "2", "4", "9", "3"] in [line.split() for line in done.out.splitlines()]
     for text in ("too few images (under 5): owl", "Left out of the experiments: owl, teapot", "swapped?"):
         assert text in done.out
-    assert "12 training runs" in done.out and "training time: about" in done.out
+    assert "runs to train: 12" in done.out and "training time: about" in done.out
 
 
 def test_defaults_follow_the_data_and_the_hardware(tools, tmp_path):
@@ -124,3 +124,11 @@ def test_the_settings_are_the_pipelines(pytestconfig):
         assert list(rows) == demo["tables"][table]
         for name, row in rows.items():
             assert Setting(**row) == Setting(**demo["settings"][name] | {"recipe": {}})
+
+
+def test_three_toys_give_two_to_train_on_and_two_toys_a_warning(folders, tools, tmp_path):
+    toy = tools.draw(tmp_path / "few", ["cat", "dog"], 3, 3)
+    shutil.rmtree(toy / "dog" / "thing2")
+    listing = preflight.choose_classes(inputs.list_both({"toy": toy, "web": folders[1]}, tmp_path / "out"))["toy"]
+    assert len({row.object for row in listing.rows if (row.label, row.split) == ("cat", "train")}) == 2
+    assert listing.notes == ["Classes with under 2 training objects, which the full-space measures leave out: dog"]

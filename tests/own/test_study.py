@@ -92,6 +92,13 @@ def test_a_finished_study_is_never_replaced(again, tools):
     assert tools.contents(again.out) == before
 
 
+def test_results_without_their_parameters_are_kept(again, tools):
+    (again.out / "params.yaml").unlink()
+    before = tools.contents(again.out)
+    assert "params.yaml is gone" in again("--steps", 30).err
+    assert tools.contents(again.out) == before
+
+
 def test_a_change_or_a_swap_in_place_is_noticed(again, monkeypatch):
     monkeypatch.setattr(study, "execute", lambda *_: ([], ["stopped"]))
     assert "retries only these:\n  stopped" in again().err

@@ -74,6 +74,10 @@ BAD = {
     "'image_id' looks like an index": lambda t: csv(t.assign(image_id=t["x"])),
     "'fold' looks like an index": lambda t: csv(t.assign(fold=t.index % 5)),
     "'n' looks like an index": lambda t: csv(t.round().assign(n=t.index[::-1])),
+    "'m' looks like an index": lambda t: csv(t.drop(columns="y").assign(m=t.index)),
+    "NA, NaN and #N/A count as missing": lambda t: csv(t.assign(label=t["label"].mask(t.index == 2)), na_rep="NA"),
+    "name it `group`": lambda t: csv(t.assign(toy="red cup")),
+    "--ignore '#1' path 'a fold' ": lambda t: t.assign(**{"path": "a.png", "a fold": t.index % 5}).to_csv(),
     "2 columns for the label": lambda t: csv(t.assign(Label=1)),
     "no feature columns": lambda t: csv(t[["label", "domain"]]),
     "Line 52 of": lambda t: csv(t) + "cat,photo,1,0.5,0.5,7\n",
@@ -165,5 +169,54 @@ def test_the_cap_is_announced_and_checked(table):
     capped = record(table, cap=12)
     assert (capped["classes"]["cat"]["photo"]["n"], capped["classes"]["cat"]["sketch"]["n"]) == (10, 12)
     assert "44 of 50 points" in capped["notes"][0]
-    with pytest.raises(UserError, match="cap: "):
+    with pytest.raises(UserError, match="cap cannot be 0"):
         record(table, cap=0)
+
+
+@pytest.mark.parametrize("mark", ["NA", "NaN", "#N/A"])
+def test_a_missing_group_in_a_text_file(table, tmp_path, mark):
+    table["group"] = table["group"].mask(table.index % 3 == 0)
+    table.to_csv(tmp_path / "a.csv", index=False, na_rep=mark)
+    assert record(tmp_path / "a.csv") == record(table) != record(table.fillna(-1))
+
+
+def test_columns_and_arrays_by_name(table, tmp_path, capsys):
+    table.rename(columns={"label": "species", "domain": "camera", "group": "toy"}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    names = ["--label", "species", "--domain", "Camera", "--group", "toy"]
+    assert main(["score", str(tmp_path / "a.csv"), "--embedded", "--json", *names]) == 0
+    assert json.loads(capsys.readouterr().out) == record(table)
+    stored = arrays(table)
+    stored["group_ids"] = stored.pop("groups")
+    np.savez(tmp_path / "a.npz", **stored)
+    assert "not used: group_ids" in record(tmp_path / "a.npz")["notes"][0]
+    assert record(tmp_path / "a.npz", groups="group_ids") == record(table)
+
+
+def test_a_saved_embedding_keeps_its_groups(table, tmp_path):
+    toyshift.score(table, embedded=True).embedding.to_csv(tmp_path / "a.csv", index=False)
+    assert toyshift.score(tmp_path / "a.csv", embedded=True).embedding["group"].tolist() == table["group"].tolist()
+
+
+def test_python_values(table):
+    import torch
+
+    given = arrays(table) | {"labels": np.arange(50) % 2}
+    tensor = torch.tensor(given["features"], requires_grad=True)
+    for change in (
+        {"features": list(tensor)},
+        {"features": pd.Series(list(given["features"]))},
+        {"labels": list(torch.tensor(given["labels"]))},
+        {"seeds": np.int64(3)},
+    ):
+        assert record(**given | change) == record(**given)
+    for message, change in {
+        "to_dense": {"features": tensor.to_sparse()},
+        "named arrays": {"features": given},
+        "one name or number per row": {"labels": [{"a": 1}] * 50},
+        "no option 'neighbors'. Choose from: neighbours": {"neighbors": 5},
+        "seeds cannot be 0: give a count": {"seeds": 0},
+    }.items():
+        with pytest.raises(UserError, match=message):
+            record(**given | change)

@@ -13,6 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=".npz (features, labels, domains, optional groups), or a CSV, TSV or Parquet table "
         "(label, domain, optional group, and numeric features)",
     )
+    for role in ("label", "domain", "group"):
+        add(f"--{role}", metavar="COLUMN", help=f"the column or array with each row's {role} (default: {role})")
     add("--embedded", action="store_true", help="the features are 2-D points already: skip UMAP")
     add("--json", action="store_true", help="print the whole record as JSON")
     add("--out", type=Path, metavar="DIR", help="also write the record, tables and plots there")
@@ -31,7 +33,16 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         check_free(args.out)
     options = {key: value for key in ("cap", "seeds", "neighbours", "layout") if (value := vars(args)[key]) is not None}
-    result = score(args.file, embedded=args.embedded, ignore=args.ignore, keep=args.keep, **options)
+    result = score(
+        args.file,
+        args.label,
+        args.domain,
+        args.group,
+        embedded=args.embedded,
+        ignore=args.ignore,
+        keep=args.keep,
+        **options,
+    )
     print(result.to_json() if args.json else result)
     if args.out:
         result.save(args.out)

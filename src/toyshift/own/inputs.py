@@ -1,11 +1,11 @@
 """The two folders, listed and matched by class name. No image is opened here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
 from toyshift.data.folders import Listing, list_folder
-from toyshift.data.raw import natural, walk
+from toyshift.data.raw import walk
 from toyshift.data.source import Domain, Row
 from toyshift.errors import UserError
 from toyshift.measure.records import listed
@@ -28,14 +28,22 @@ def list_both(folders: Folders, out: Path) -> Listings:
         raise UserError(f"TOY_DIR and WEB_DIR must be separate folders, but they are {toy} and {web}.")
     for folder in folders.values():
         _check_tree(folder, out.resolve())
-    listings = {domain: list_folder(folder, domain) for domain, folder in folders.items()}
+    listings = {domain: _without_validation(list_folder(folder, domain)) for domain, folder in folders.items()}
     if not (shared := shared_classes(listings)):
         found = (f"{folders[domain]} has {listed(classes(listing))}" for domain, listing in listings.items())
         raise UserError(f"The folders share no class: {'; '.join(found)}. Give a class's folder one name in both.")
     for listing in listings.values():
         if unmatched := classes(listing) - shared:
-            listing.notes.append(f"Classes that the other folder lacks ({len(unmatched)}): {named(unmatched)}")
+            names = listed(unmatched, len(unmatched))
+            listing.notes.append(f"Classes that the other folder lacks ({len(unmatched)}): {names}")
     return listings
+
+
+def _without_validation(listing: Listing) -> Listing:
+    """Nothing is tuned here, so validation images are trained on and measured like the rest."""
+    rows = [row._replace(split="train") if row.split == "val" else row for row in listing.rows]
+    notes = [note.replace(", and validation is drawn from train", "") for note in listing.notes]
+    return Listing(rows, listing.paths, notes)
 
 
 def _check_tree(folder: Path, out: Path) -> None:
@@ -60,7 +68,3 @@ def shared_classes(listings: Listings) -> set[str]:
 def keep(listing: Listing, wanted: Callable[[Row], bool], *notes: str) -> Listing:
     kept = [index for index, row in enumerate(listing.rows) if wanted(row)]
     return Listing([listing.rows[i] for i in kept], [listing.paths[i] for i in kept], [*listing.notes, *notes])
-
-
-def named(names: Iterable[str]) -> str:
-    return ", ".join(sorted(names, key=natural))

@@ -21,6 +21,8 @@ def check_ours(out: Path) -> None:
         raise UserError(f"--out {out} is a file. Give a new or empty folder.")
     if out.exists() and not (out / MARK).exists() and not all(is_junk(path.name) for path in out.iterdir()):
         raise UserError(f"--out {out} is not empty, and `toyshift study` did not make it. Give a new or empty folder.")
+    if not (out / "params.yaml").exists() and any(out.glob("*/**/runs/*/record.json")):
+        raise UserError(f"--out {out} holds results, but its params.yaml is gone. Put it back, or give another --out.")
 
 
 @contextmanager

@@ -48,12 +48,17 @@ def write_page(study: Study) -> Path:
         record=runs[0].record,
         tables={name: _grid(table) for name, table in shown.items()},
         pictures=pictures,
-        cautions=[(run, note) for run in runs for note in run.measure["notes"]],
+        cautions=[(run, note) for run in runs for note in _cautions(run.measure)],
         version=version("toyshift"),
     )
     with atomic(path := study.folder / "report.html") as scratch:
         scratch.write_text(page, encoding="utf-8")
     return path
+
+
+def _cautions(measure: dict[str, Any]) -> list[str]:
+    reason = measure.get("full_space_reason")
+    return measure["notes"] + ([f"Alignment without UMAP was not measured: {reason}."] if reason else [])
 
 
 def _grid(table: Table) -> dict[str, Any]:
@@ -64,7 +69,7 @@ def _grid(table: Table) -> dict[str, Any]:
         "groups": [(name, len(list(span))) for name, span in groupby(column.group for column in table.shown)],
         "labels": list(zip(labels, published, strict=True)),
         "rows": [list(zip(cells, published, strict=True)) for cells in table.cells(table.shown)],
-        "legend": table.legend,
+        "legend": table.legend.replace(" (publ.)", ""),
         "published": any(published),
     }
 
@@ -80,7 +85,8 @@ def _overlap_matrices(records: Records) -> Figure:
     lines = math.ceil(len(rows) / 3)
     with styled():
         source = f"{records.describe(rows)} Shown: seed {rows[0].each[0].seed}."
-        figure, panels = figures.canvas(source, 0.2 + 1.9 * lines, lines, 3)
+        figure, panels = figures.canvas(source, 0.4 + 1.9 * lines, lines, 3)
+        figure.set_layout_engine("constrained", h_pad=0.12)  # square panels push their labels past the usual margin
         for axes, runs in zip(panels.flat, rows, strict=False):
             draw_overlap_matrix(axes, runs.each[0].measure, colour_bar=False)
             axes.set_title(runs.name, fontsize=8)

@@ -1,6 +1,7 @@
 """Deciding which classes and images a study can use, and saying what is left out."""
 
 import hashlib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from toyshift.data.source import Domain
 from toyshift.errors import UserError
 from toyshift.files import digest
 from toyshift.measure.records import listed
-from toyshift.own.inputs import Folders, Listings, keep, named, shared_classes
+from toyshift.own.inputs import Folders, Listings, keep, shared_classes
 from toyshift.report.table import Column, Table
 
 FEWEST_IMAGES = 5  # of a class, in each folder
@@ -55,16 +56,22 @@ def choose_classes(listings: Listings) -> Listings:
     if len(shared) > MOST_CLASSES:
         raise UserError(f"The folders share {len(shared):,} classes, and the limit is {MOST_CLASSES}. Use fewer.")
     if len(shared) < 2:
-        raise UserError(f"The folders share only one class, {named(shared)}. The experiments need two or more.")
+        raise UserError(f"The folders share only one class, {listed(shared)}. The experiments need two or more.")
     short = _shortfalls(images_of(listings), shared)
     usable = shared.difference(*(names for reasons in short.values() for names in reasons.values()))
     if len(usable) < 2:
         raise UserError(_explain("The experiments need two usable classes or more.", short))
     chosen = {}
     for domain, listing in listings.items():
-        notes = [f"Classes with {reason}: {named(names)}" for reason, names in short[domain].items()]
+        notes = [f"Classes with {reason}: {listed(names, MOST_CLASSES)}" for reason, names in short[domain].items()]
         if left_out := {row.label for row in listing.rows} - usable:
-            notes.append(f"Left out of the experiments: {named(left_out)}")
+            notes.append(f"Left out of the experiments: {listed(left_out, MOST_CLASSES)}")
+        trained = Counter(
+            label for label, _ in {(row.label, row.object) for row in listing.rows if row.split == "train"}
+        )
+        if lone := [name for name in usable if trained[name] < 2]:
+            names = listed(lone, MOST_CLASSES)
+            notes.append(f"Classes with under 2 training objects, which the full-space measures leave out: {names}")
         chosen[domain] = keep(listing, lambda row: row.label in usable, *notes)
     views = {domain: len(each.rows) > len({row[:3] for row in each.rows}) for domain, each in chosen.items()}
     if views["web"] and not views["toy"]:
@@ -93,7 +100,7 @@ def _shortfalls(images: pd.DataFrame, classes: set[str]) -> dict[Domain, dict[st
 
 def _explain(headline: str, short: dict[Domain, dict[str, list[str]]]) -> str:
     lines = [
-        f"In {domain.upper()}_DIR, classes with {reason}: {named(names)}"
+        f"In {domain.upper()}_DIR, classes with {reason}: {listed(names, MOST_CLASSES)}"
         for domain, reasons in short.items()
         for reason, names in reasons.items()
     ]

@@ -20,9 +20,11 @@ from toyshift.project import OWN_STUDY, read_params
 from toyshift.study.params import Study
 from toyshift.study.plan import make_plan
 from toyshift.study.schedule import execute, jobs_for
+from toyshift.study.stages import is_trained
 from toyshift.study.workers import Machine
 
 SECONDS_PER_POINT = 0.0006  # of one UMAP layout and its metrics, on one core
+START_UP = 15  # seconds for a worker to load the compiled UMAP
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,10 @@ def run_study(request: Request) -> Path | None:
         packs = _packs(request, listings, params["packs"]["toy"]["size"], finished, incoming)
         for domain, pack in packs.items():
             _tell_notes(domain, [note for note in pack.info["notes"] if note not in listings[domain].notes])
-        print("Every image is readable, and none is in two splits or in both folders.\n")
+        whole = all(len(pack.manifest) == len(listings[domain].rows) for domain, pack in packs.items())
+        print(
+            f"Every image is readable, and none{'' if whole else ' of the rest'} is in two splits or in both folders.\n"
+        )
 
         study = Study.model_validate(params | {"folder": out.resolve() if out.exists() else incoming})
         machine = _tell_plan(study, packs, finished)
@@ -157,19 +162,21 @@ def _tell_plan(study: Study, packs: dict[Domain, Pack], finished: dict[tuple[str
         f"{recipe.batch} images of each domain a step"
     )
     done = {
-        run for run, record in finished.items() if record["key"] == Run("", study.settings[run[0]], run[1], packs).key
+        (setting, seed)
+        for setting, seed in finished
+        if is_trained(study, Run(f"{setting}-{seed}", study.settings[setting], seed, packs))
     }
     left = [job for job in jobs if job[0][1:] not in done]
     if done:
         print(f"Runs already trained: {len(done)} of {len(jobs)}", flush=True)
     if stale := len(finished) - len(done):
-        print(f"Runs to train again, since toyshift or params.yaml has changed: {stale}")
+        print(f"Runs to train again, since their files are missing, or toyshift or params.yaml has changed: {stale}")
     if not left:
         return Machine(1, joblib.cpu_count())
     plan = make_plan(study, [], left)
     sizes = [pack.manifest.groupby(["class", "split"]).size().unstack() for pack in packs.values()]
     points = sum(size["train"].clip(upper=recipe.points).sum() + size["test"].sum() for size in sizes)
-    seconds = SECONDS_PER_POINT * points * len(study.measure.seeds) * len(left) / plan.machine.workers
+    seconds = START_UP + SECONDS_PER_POINT * points * len(study.measure.seeds) * len(left) / plan.machine.workers
     measuring = f"measuring time: about {seconds:,.0f} seconds, and two minutes more if UMAP has never been compiled"
     print(f"{plan.text}\n  {measuring}", flush=True)
     return plan.machine

@@ -1,6 +1,6 @@
 """Drawing a 2-D embedding, and the class-by-class overlap matrix, onto given axes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from matplotlib.colors import SymLogNorm, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from toyshift.report.style import GREY, RED, SEQUENTIAL, colours
+from toyshift.report.style import CLASS_COLOURS, GREY, RED, SEQUENTIAL, colours
 
 MARKERS = ("o", "x")  # of the first and the second domain
-MOST_NAMED = 36  # more names than this cannot be read in a legend or along an axis
+MOST_NAMED = 36  # more names than this cannot be read along an axis
 
 
 def short(name: str) -> str:
@@ -46,21 +46,25 @@ def draw_embedding(
 
     if by == "domain":
         return [handle(name, palette[name], marker) for name, marker in markers.items()]
-    handles = [handle(name, colour, "s") for name, colour in palette.items()] if len(palette) <= MOST_NAMED else []
+    handles = [handle(name, colour, "s") for name, colour in palette.items() if len(palette) <= len(CLASS_COLOURS)]
     return handles + [handle(name, GREY, marker) for name, marker in markers.items() if len(markers) > 1]
 
 
-def draw_overlap_matrix(axes: Axes, record: Mapping[str, Any], colour_bar: bool = True) -> None:
+def draw_overlap_matrix(
+    axes: Axes, record: Mapping[str, Any], colour_bar: bool = True, key: Callable[[str], Any] | None = None
+) -> None:
     """Overlap per point of each pair of classes. The scale is fixed, so that matrices can be compared."""
     matrix = record["overlap_matrix"]
     if matrix is None:
         axes.set_axis_off()
         axes.text(0.5, 0.5, record["overlap_matrix_reason"], ha="center", color=GREY, transform=axes.transAxes)
         return
-    values = np.array(matrix["values"], dtype=float)
+    classes = sorted(matrix["classes"], key=key) if key else matrix["classes"]
+    order = [matrix["classes"].index(name) for name in classes]
+    values = np.array(matrix["values"], dtype=float)[np.ix_(order, order)]
     norm = SymLogNorm(linthresh=3, vmin=-200, vmax=3)
     image = axes.imshow(values, cmap=SEQUENTIAL, norm=norm, interpolation="none")
-    names = [short(name) for name in matrix["classes"]] if len(values) <= MOST_NAMED else []
+    names = [short(name) for name in classes] if len(values) <= MOST_NAMED else []
     text: dict[str, Any] = {"parse_math": False, "fontsize": 8 if len(names) <= 16 else 5}
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor", **text)
     axes.set_yticks(range(len(names)), names, **text)

@@ -1,7 +1,7 @@
 """Turning a user's arrays into points that can be measured, or saying why they cannot be."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -47,15 +47,24 @@ def checked(features: Any, given: dict[str, Any], cap: int, embedded: bool) -> t
 
 
 def _array(values: Any) -> Any:
+    if isinstance(values, list | tuple | pd.Series) and (
+        hasattr(first := next(iter(values), None), "detach") or isinstance(first, list | np.ndarray)
+    ):
+        return [_array(row) for row in values]
     if hasattr(values, "detach"):  # a tensor, perhaps on a GPU or in a half precision that NumPy lacks
+        if "sparse" in str(values.layout):
+            raise UserError("Sparse tensors are not read. Pass tensor.to_dense().")
         values = values.detach().cpu()
         return (values.float() if values.is_floating_point() and values.element_size() < 4 else values).numpy()
     return values.toarray() if hasattr(values, "toarray") else values
 
 
 def _matrix(features: Any, embedded: bool) -> np.ndarray:
+    if isinstance(features, Mapping):
+        raise UserError("The features must be a matrix, not a set of named arrays. Pass each array, or a file's path.")
+    features = _array(features)
     try:
-        features = np.asarray(_array(features))
+        features = np.asarray(features)
     except ValueError:
         raise UserError("The rows of the features differ in length.") from None
     if not features.size:
@@ -91,17 +100,24 @@ def _names(values: Any, role: str, rows: int) -> np.ndarray:
     """One text for each row. Only a group may be missing, which gives ""."""
     if values is None:
         raise UserError(f"No {role}s were given: pass `{role}s`, or a table with a column named `{role}`.")
-    column = np.asarray(_array(values), dtype=object)
+    column = _array(values)
+    if isinstance(column, list):  # an array of objects would keep a 0-d array whole
+        column = [value.tolist() if isinstance(value, np.ndarray) else value for value in column]
+    column = np.asarray(column, dtype=object)
     if column.ndim == 0 or column.size != len(column):
         raise UserError(f"The {role}s must be one value per row, but their shape is {column.shape}.")
     if len(column) != rows:
         raise UserError(f"The lengths differ: {rows:,} rows of features, but {len(column):,} {role}s.")
-    numbers, distinct = pd.factorize(column.ravel())
+    try:
+        numbers, distinct = pd.factorize(column.ravel())
+    except TypeError:
+        raise UserError(f"The {role}s must be one name or number per row, not lists, sets or dictionaries.") from None
     names = np.array([*map(_text, distinct), ""])[numbers]  # a missing value has the number -1
     if role != "group" and len(bad := np.flatnonzero(names == "")):
         from_file = isinstance(values, pd.Series) and values.index.name == "line"
         where = f"at line {values.index[bad[0]]}" if from_file else f"in row {bad[0]} (counted from 0)"
-        raise UserError(f"The {role} is missing in {len(bad):,} of {rows:,} rows, first {where}.")
+        hint = " NA, NaN and #N/A count as missing." if from_file and role == "label" else ""
+        raise UserError(f"The {role} is missing in {len(bad):,} of {rows:,} rows, first {where}.{hint}")
     return names
 
 

@@ -3,6 +3,7 @@
 import html
 import json
 import textwrap
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from tabulate import tabulate
 
+from toyshift.data.raw import natural
 from toyshift.errors import UserError
 from toyshift.files import atomic, spreadsheet_safe, write_json
 from toyshift.measure.fullspace import MEASURES
@@ -60,17 +62,20 @@ class Score:
         from matplotlib import pyplot
 
         from toyshift.report.embedding import draw_embedding, draw_overlap_matrix
-        from toyshift.report.style import styled
+        from toyshift.report.style import colours, styled
 
         with styled():
             figure = figure or pyplot.figure()
             figure.set(size_inches=(12, 4.8), layout_engine="constrained")
             *scatters, matrix = figure.subplots(1, 3, width_ratios=(1, 1, 1.1))
             for axes, by, title in zip(scatters, ("label", "domain"), ("By class", "By domain"), strict=True):
-                handles = draw_embedding(axes, self.embedding, by)
+                names = sorted(set(self.embedding[by]), key=natural)
+                handles = draw_embedding(
+                    axes, self.embedding, by, dict(zip(names, colours(names).values(), strict=True))
+                )
                 axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, columnspacing=1)
                 axes.set_title(title)
-            draw_overlap_matrix(matrix, self.record)
+            draw_overlap_matrix(matrix, self.record, key=natural)
             matrix.set_title("Overlap of each pair of classes")
         return figure
 
@@ -86,8 +91,10 @@ class Score:
         for path, table in ((measures, self.to_frame()), (classes, self.per_class()), (embedding, self.embedding)):
             with atomic(path) as scratch:
                 spreadsheet_safe(table).to_csv(scratch, index=False)
-        for path in plots:
-            save(self.plot(Figure()), path)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables have every name in full
+            for path in plots:
+                save(self.plot(Figure()), path)
 
     def __repr__(self) -> str:
         parts = [_printable(self._title())]
