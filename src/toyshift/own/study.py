@@ -24,7 +24,7 @@ from toyshift.study.stages import is_trained
 from toyshift.study.workers import Machine
 
 SECONDS_PER_POINT = 0.0006  # of one UMAP layout and its metrics, on one core
-START_UP = 15  # seconds for a worker to load the compiled UMAP
+START_UP = 5  # seconds for a worker to load the compiled UMAP
 
 
 @dataclass(frozen=True)
