@@ -9,8 +9,8 @@ packs:
   web: {source: world, domain: web, size: 32, objects: 500, val_objects: 50, test_objects: 100}
 
 recipes:
-  main: &main {width: 16, stem: 3x3-stride-2, steps: 400, batch: 64, learning_rate: 0.01, warmup: 0.1, points: 100, threads: 1}
-  ce: &ce {<<: *main, batch: 96, evaluations: 5}
+  main: &main {width: 16, stem: 3x3-stride-2, steps: 220, batch: 128, learning_rate: 0.01, warmup: 0.1, points: 100, threads: 1}
+  ce: &ce {<<: *main, steps: 400, batch: 96, evaluations: 5}
   supcon: &supcon {<<: *ce, batch: 48, learning_rate: 0.003, temperature: 0.1, probe_steps: 100, probe_learning_rate: 1.0}
 
 settings:

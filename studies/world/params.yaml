@@ -12,7 +12,7 @@ packs:
 
 recipes:
   small: &small {width: 16, stem: 3x3-stride-2, batch: 64, learning_rate: 0.005, warmup: 0.05, threads: 1}
-  main: &main {<<: *small, steps: 1000, points: 500}
+  main: &main {<<: *small, steps: 1000, batch: 128, points: 500}
   ce: &ce {<<: *small, steps: 800, batch: 128, evaluations: 10, points: 300}
   supcon: &supcon {<<: *ce, batch: 64, learning_rate: 0.003, temperature: 0.1, probe_steps: 400, probe_learning_rate: 1.0}
   views: &views {<<: *small, steps: 400, augmentation: lab, points: 0}

@@ -14,7 +14,8 @@ from report.made_up import EXPERIMENTS, TABLES, write_study
 from toyshift.cli import main
 from toyshift.cli.table import records
 from toyshift.errors import UserError
-from toyshift.report import figures, published, tables
+from toyshift.project import definition
+from toyshift.report import figures, tables
 from toyshift.report.intervals import accuracy
 from toyshift.report.style import rendered
 
@@ -156,7 +157,7 @@ def test_differences_are_paired_on_shared_objects_only():
 
 def test_published_values_are_as_printed(shared):
     text = (shared / "papers" / "feature-alignment.txt").read_text(encoding="utf-8")
-    rows = list(csv.reader((published.FOLDER / "feature-alignment.csv").read_text().splitlines()))[1:]
+    rows = list(csv.reader(definition("published/feature-alignment.csv").read_text().splitlines()))[1:]
     assert len(rows) == 12
     assert all("\n" + "\t".join(row[2:]) + "\n" in text for row in rows)
 

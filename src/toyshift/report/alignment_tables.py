@@ -97,20 +97,26 @@ def alignment(study: Records) -> Table:
     rows = study.rows_of(study.params["measured"])
     values = []
     for runs in rows:
-        pairings = {"true": "full_space"}
+        pairings = {"by name": "full_space"}
         if runs.setting["labels"] == "scrambled":
-            pairings["assigned"] = "assigned_full_space"
+            pairings["as assigned"] = "assigned_full_space"
         for pairs, section in pairings.items():
             row = start(runs) | {"pairs": pairs}
             for key in FULL_SPACE:
                 row[key] = runs.mean("measure", section, key, "value")
+                row |= {f"{key}_{level}": runs.mean("measure", section, key, level) for level in ("chance", "ceiling")}
                 row[f"{key}_low"] = runs.mean("measure", section, key, "interval", 0)
                 row[f"{key}_high"] = runs.mean("measure", section, key, "interval", 1)
             values.append(row)
-    columns = [SETTING, Column("pairs", "Pairs"), *(Column(key, label, "", ".2f") for key, label in FULL_SPACE.items())]
+    columns = [SETTING, Column("pairs", "Classes paired")]
+    for key, label in FULL_SPACE.items():
+        columns.append(Column(key, "value", label, ".2f"))
+        if level := {"class_mixing": "chance", "neighbour_accuracy": "ceiling"}.get(key):  # the others are constant
+            columns.append(Column(f"{key}_{level}", level, label, ".2f"))
     legend = (
-        "Alignment in the full feature space, without UMAP. Higher is more aligned; the ceiling of the probe's error "
-        "is 0.5. Brackets are the runs' mean 95% jackknife interval over objects, which does not cover seeds."
+        "Alignment in the full feature space, without UMAP. Higher is more aligned. The ceiling of mixing is 1, and "
+        "that of the probe's error 0.5; chance for neighbour accuracy is one over the number of classes. "
+        "Brackets are the runs' mean 95% jackknife interval over objects, which does not cover seeds."
     )
     return Table(values, columns, legend, study.describe(rows))
 

@@ -23,7 +23,7 @@ TESTED_ON = {"toy": "unseen toys", "web": "web"}
 
 
 def canvas(source: str, height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, np.ndarray]:
-    lines = textwrap.wrap(source, 142, break_on_hyphens=False)
+    lines = textwrap.wrap(source, 132, break_on_hyphens=False)
     figure = Figure(figsize=(WIDTH, height + 0.11 * len(lines)))
     figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=6.3, color="#555555")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
