@@ -44,7 +44,8 @@ def outcomes(table: str) -> dict[str, Table | str]:
             try:
                 found[name] = tables.build(study, table)
             except NotRecordedError as error:
-                rows = study.rows_of(study.params["tables"].get(table) or study.params["settings"])
+                others = study.params["settings" if table == "search" else "measured"]
+                rows = study.rows_of(study.params["tables"].get(table) or others)
                 begun = any(run.path("runs", "record.json").exists() for runs in rows for run in runs.each)
                 found[name] = f"incomplete. {error}" if begun else NOT_RUN
     return found

@@ -22,6 +22,8 @@ def sentences(study, rows):
         if plain and supcon:
             difference = change(supcon["accuracy"] - plain["accuracy"])
             yield f"Trained on the {domain} domain, SupCon's accuracy, against cross-entropy's, is {difference}."
+            own = [number(row[f"{domain}_probe"]) for row in (supcon, plain)]
+            yield f"Under the same probe they score {own[0]}% and {own[1]}%."
             shares, probes = ([row[key] for row in (supcon, plain)] for key in ("within_share", f"{other}_probe"))
             yield (
                 f"SupCon leaves {number(shares[0], '.0%')} of the variance within classes, against "

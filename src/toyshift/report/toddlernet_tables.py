@@ -68,7 +68,7 @@ def objectives(study: Records) -> Table:
     columns += [Column(key, key, "Variance", ".2f") for key in ("within", "between")]
     for key in ("object", "view"):
         group = f"{key.capitalize()} probe"
-        columns += [Column(f"{key}_accuracy", "ours", group, ".1f"), Column(f"{key}_chance", "chance", group, ".1f")]
+        columns += [Column(f"{key}_accuracy", "right", group, ".1f"), Column(f"{key}_chance", "chance", group, ".1f")]
     legend = (
         f"The two objectives, {'at' if _are_matched(rows) else 'NOT at'} equal augmentation and equal images through "
         f"the encoder. {INTERVAL} Linear probes of the frozen encoder read the class in each domain, and the object "
