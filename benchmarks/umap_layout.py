@@ -22,7 +22,7 @@ def features(count, rng):
 
 
 def unseeded(points):
-    return UMAP(n_neighbors=200, min_dist=0.1, init="random").fit_transform(points)
+    return UMAP(n_neighbors=200, min_dist=0.1, init="random", compatibility_layout=True).fit_transform(points)
 
 
 def ours(points):

@@ -114,6 +114,10 @@ def test_defaults_follow_the_data_and_the_hardware(tools, tmp_path):
 
     assert chosen(few, 2, 0) == [32, 16, "3x3-stride-2", 16, 200, 1]
     assert chosen(many, 2, 0) == [32, 16, "3x3-stride-2", 64, 400, 1]
+    twelve = {
+        d: e._replace(rows=[r._replace(label=str(i % 12)) for i, r in enumerate(e.rows)]) for d, e in many.items()
+    }
+    assert chosen(twelve, 2, 0)[3:5] == [120, 400 * 64 // 120]
     assert chosen(many, 24, 0) == [64, 32, "3x3-stride-2", 64, 1000, 2]
     assert chosen(many, 16, 1) == [150, 64, "7x7-pool", 128, 30 * 6400 // 128, 4]
 

@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from toyshift.own import defaults, study
+from toyshift.own.page import _learned_little
 
 
 @pytest.fixture
@@ -58,6 +59,12 @@ def test_the_page_stands_alone_and_names_stay_text(documented, tools):
     sources = [source.removeprefix("data:image/svg+xml;base64,") for source in re.findall(r'src="(.*?)"', page)]
     drawn = [set(ElementTree.fromstring(base64.b64decode(source, validate=True)).itertext()) for source in sources]
     assert len(drawn) == 6 and sum(text >= set(tools.awkward) for text in drawn) == 2
+
+
+@pytest.mark.parametrize(("web", "flagged"), [(26, True), (40, False)])
+def test_runs_near_chance_are_flagged(web, flagged):
+    record = {"classes": list("abcd"), "setting": {"domains": ["web"]}, "own_head_accuracy": {"toy": 0, "web": web}}
+    assert _learned_little(record) == flagged
 
 
 def test_published_values_are_set_apart(documented):

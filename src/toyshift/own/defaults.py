@@ -59,19 +59,23 @@ def choose(listings: Listings, cores: int, gpus: int, size: int | None = None) -
     # No larger than the smaller domain's images, or blur alone would tell the domains apart.
     size = size or int(np.clip(min(_usual_side(each, scale.size) for each in listings.values()), 16, scale.size))
     trained = [sum(row.split != "test" for row in listing.rows) for listing in listings.values()]
-    batch = int(np.clip(min(trained), 8, scale.batch))
-    points = int(np.clip(scale.points // (2 * len(shared_classes(listings))), 20, 1500))
+    classes = len(shared_classes(listings))
+    # With under about ten images of a class in a batch, class MMD collapses the features of a short run.
+    largest_batch = int(np.clip(10 * classes, scale.batch, 256))
+    most_steps = max(FEWEST_STEPS, scale.steps * scale.batch // largest_batch)
+    batch = int(np.clip(min(trained), 8, largest_batch))
+    points = int(np.clip(scale.points // (2 * classes), 20, 1500))
     recipe = {
         "width": scale.width,
         "stem": "7x7-pool" if size >= 128 else "3x3-stride-2",
-        "steps": int(np.clip(round(scale.epochs * max(trained) / batch, -1), FEWEST_STEPS, scale.steps)),
+        "steps": int(np.clip(round(scale.epochs * max(trained) / batch, -1), FEWEST_STEPS, most_steps)),
         "batch": batch,
         "learning_rate": 0.005,
         "warmup": 0.1,
         "points": points,
         "threads": min(cores, 4) if gpus else max(1, cores // len(SETTINGS)),
     }
-    measured = min(points, min(trained) // len(shared_classes(listings)))
+    measured = min(points, min(trained) // classes)
     return {"size": size, "recipe": recipe, "measure": {"neighbours": int(np.clip(measured // 3, 10, 200))}}
 
 

@@ -49,11 +49,18 @@ def write_page(study: Study) -> Path:
         tables={name: _grid(table) for name, table in shown.items()},
         pictures=pictures,
         cautions=[(run, note) for run in runs for note in _cautions(run.measure)],
+        unlearned=[run for run in runs if _learned_little(run.record)],
         version=version("toyshift"),
     )
     with atomic(path := study.folder / "report.html") as scratch:
         scratch.write_text(page, encoding="utf-8")
     return path
+
+
+def _learned_little(record: dict[str, Any]) -> bool:
+    """Whether a trained domain's accuracy got under a tenth of the way from chance to 100%."""
+    chance = 100 / len(record["classes"])
+    return any(record["own_head_accuracy"][domain] < 0.9 * chance + 10 for domain in record["setting"]["domains"])
 
 
 def _cautions(measure: dict[str, Any]) -> list[str]:
