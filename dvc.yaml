@@ -66,6 +66,7 @@ stages:
         - analysis/_paper.py
         - analysis/_typeset.py
         - src/toyshift/report
+        - src/toyshift/study/notebook.py
         - src/toyshift/data/world
         - data
         - results

@@ -103,6 +103,7 @@ def build_paper() -> None:
     if not (works("toyshift", "run") and works("dvc", "repro")):
         sys.exit(1)
     if not has_quarto():
+        (ENV / "quarto.stamp").unlink()  # so that the next call tries again
         say(NO_QUARTO)
     elif works("quarto", "render", "paper/"):
         print("The paper:", *(ROOT / "paper" / "_output" / f"paper.{kind}" for kind in ("html", "pdf")), sep="\n  ")

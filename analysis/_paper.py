@@ -128,13 +128,13 @@ class Part:
         self.images(name, drawn, caption, notes)
 
     def findings(self, table: str, sentences: Callable[[str, Rows], Iterable[str]]) -> None:
-        """A paragraph for each study. The first sentence of the first one is offered to the abstract."""
+        """A paragraph for each study. The first sentences are offered to the abstract, but not the demo's."""
         found = {name: list(sentences(name, outcome.rows)) for name, outcome in recorded(table).items()}
         found = {name: said for name, said in found.items() if said}
         lines = [f"- **{name}.** {' '.join(said)}" for name, said in found.items()]
         self.write("findings.md", "\n".join(lines) or "No study has recorded this experiment.")
-        headline = next((f"On *{name}*, {said[0][0].lower()}{said[0][1:]}" for name, said in found.items()), " ")
-        self.values({f"{self.folder.name}-headline": headline})
+        firsts = [f"On *{name}*, {said[0][0].lower()}{said[0][1:]}" for name, said in found.items() if name != "demo"]
+        self.values({f"{self.folder.name}-headline": " ".join(firsts) or " "})
 
     def values(self, values: dict[str, str]) -> None:
         self.write("values.yml", json.dumps(values, indent=1))

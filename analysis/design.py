@@ -28,8 +28,9 @@ rows = []
 for name, study in studies().items():
     runs = [run for row in study.rows_of(study.params["settings"]) for run in row.each]
     records = [record for run in runs for record in current(run)]
-    first = records[0]["setting"] if records else next(iter(study.params["settings"].values()))
-    recipe = first["recipe"] | dict.fromkeys(first["search"]["grid"] if first["search"] and not records else [])
+    done = current(runs[0])
+    first = done[0]["setting"] if done else study.params["settings"][runs[0].setting]
+    recipe = first["recipe"] | dict.fromkeys(first["search"]["grid"] if first["search"] and not done else [])
     row = {"study": name, "seeds": len(study.params["seeds"])}
     row |= {"size": next(iter(study.params["packs"].values())).get("size"), "planned": len(runs), "done": len(records)}
     devices = sorted({record["hardware"]["device"] for record in records})

@@ -18,7 +18,7 @@ part.figure(
     "experiment1",
     "experiment1",
     lambda study: figures.experiment(study, "experiment1"),
-    "**Experiment 1 at a glance.** Bars are 95% intervals over test objects and seeds.",
+    "**Experiment 1 at a glance.** Bars are 95% intervals over test objects, and over seeds where there are several.",
 )
 
 

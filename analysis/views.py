@@ -37,10 +37,10 @@ def sentences(study, rows):
             objects, views = (number(row[key].value, "+.1f") for key in ("objects_gain", "views_gain"))
             name = figures.OBJECTIVES[row["objective"]][0].replace("Cross", "cross")
             yield (
-                f"With {name}, twice the objects change accuracy on unseen toys by {objects} points, "
-                f"and twice the views by {views}."
+                f"With {name}, the gain in accuracy on unseen toys from twice the objects, against that from twice "
+                f"the views, is {change(row['difference'])}."
             )
-            yield f"The gain from objects, against that from views, is {change(row['difference'])}."
+            yield f"The two gains are {objects} and {views} points."
 
 
 part.findings("worth", sentences)

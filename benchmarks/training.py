@@ -69,7 +69,7 @@ def fresh(function, *arguments, copies=1):
 def large(folder, steps, float32):
     pack(folder, 224, objects=11)
     rows = [{}, {"alignment": "global"}, {"alignment": "class"}]
-    [(base, base_memory)] = fresh(conventional, folder, steps)
+    [(base, base_memory)] = fresh(conventional, folder, max(3, steps // 3))  # each takes five times as long
     [((joint, *aligned), memory, hardware)] = fresh(ours, folder, rows, steps, 1 if base < 100 else 20)
     print(f"ResNet-18, 224 px, 128 + 128, on {hardware}")
     print(f"  conventional {base:8.1f} images/s, peak {base_memory:.1f} GB")
@@ -92,7 +92,7 @@ def small(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["large", "small"])
-    parser.add_argument("--steps", type=int, default=4, help="timed steps at 224 px")
+    parser.add_argument("--steps", type=int, default=9, help="timed steps at 224 px")
     parser.add_argument("--float32", action="store_true", help="also time the path for CPUs without bfloat16")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

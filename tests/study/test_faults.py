@@ -102,11 +102,11 @@ def test_a_full_disk_leaves_nothing_that_passes_for_finished(make_study, monkeyp
 
 
 def test_a_killed_worker_loses_only_the_job_in_its_hands(make_study):
-    jobs = [[lambda _: os.kill(os.getpid(), signal.SIGKILL)], [lambda _: None], [lambda _: 1 / 0]]
-    outcomes = [(len(done), error) for done, error in work(make_study("a", {}), jobs, Machine(workers=1, threads=1))]
-    assert "was killed" in outcomes[0][1]
-    assert outcomes[1] == (1, None)
-    assert "ZeroDivisionError" in outcomes[2][1]
+    jobs = [[lambda _: os.kill(os.getpid(), signal.SIGKILL)], [lambda _: 1 / 0], [lambda _: None]]
+    killed, failed, finished = work(make_study("a", {}), jobs, Machine(workers=1, threads=1))
+    assert "was killed" in killed
+    assert "ZeroDivisionError" in failed
+    assert finished is None
 
 
 REQUEUE_MIDWAY = """

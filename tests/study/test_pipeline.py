@@ -9,6 +9,7 @@ import tiny
 import yaml
 
 from toyshift.project import studies
+from toyshift.study import pipeline
 from toyshift.study.params import Study
 
 SETTINGS = {"joint": {}, "aligned": {"alignment": "global"}}
@@ -60,6 +61,27 @@ def test_every_study_is_valid_and_shares_the_one_pipeline(name):
 def test_a_second_run_does_nothing(trained):
     assert "up to date" in call(trained, "toyshift", "run")
     assert "Running stage" not in call(trained, "dvc", "repro")
+
+
+def test_runs_that_finished_without_dvc_are_adopted_and_not_planned_again(project):
+    lock = yaml.safe_load((project / "dvc.lock").read_text())
+    lock["stages"] = {name: stage for name, stage in lock["stages"].items() if name.startswith("pack")}
+    (project / "dvc.lock").write_text(yaml.safe_dump(lock))
+    assert len(stale(project)) == 3
+    assert "all 2 runs are up to date" in call(project, "toyshift", "run")
+    assert stale(project) == set()
+
+
+def test_nothing_is_adopted_if_the_code_changed_during_the_work(project, monkeypatch):
+    def execute(study, jobs, place):
+        jobs[0][0](study)
+        monkeypatch.setattr(pipeline, "code_digest", lambda name: "pulled")
+
+    tiny.write_params(project, tiny.params(SETTINGS | {"toy": {"domains": ["toy"]}}, measured=["joint"]))
+    monkeypatch.setattr(pipeline, "execute", execute)
+    with pytest.raises(ValueError, match="changed during the work"):
+        pipeline.run(Study.load(project), ["toy"], 1, None, plan_only=False)
+    assert stale(project) == {"train@toy-0"}
 
 
 def test_editing_a_metric_or_a_caption_retrains_nothing(project):

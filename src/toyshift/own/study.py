@@ -67,7 +67,7 @@ def run_study(request: Request) -> Path | None:
             return None
         with atomic(out / "params.yaml") as scratch:
             scratch.write_text(yaml.safe_dump(params, sort_keys=False, default_flow_style=None), encoding="utf-8")
-        _, failures = execute(study, jobs_for(study, study.settings), machine)
+        failures = execute(study, jobs_for(study, study.settings), machine)
         if failures:
             raise UserError("\n  ".join(["The other runs are kept; the same command retries only these:", *failures]))
 

@@ -114,9 +114,10 @@ def alignment(study: Records) -> Table:
         if level := {"class_mixing": "chance", "neighbour_accuracy": "ceiling"}.get(key):  # the others are constant
             columns.append(Column(f"{key}_{level}", level, label, ".2f"))
     legend = (
-        "Alignment in the full feature space, without UMAP. Higher is more aligned. The ceiling of mixing is 1, and "
-        "that of the probe's error 0.5; chance for neighbour accuracy is one over the number of classes. "
-        "Brackets are the runs' mean 95% jackknife interval over objects, which does not cover seeds."
+        "Alignment in the full feature space, without UMAP. Higher is more aligned. Mixing is at most 1, and the "
+        "probe's error 0.5. Chance for class mixing is its value with classes paired at random. The ceiling of "
+        "neighbour accuracy is its value within a domain, and its chance one over the number of classes. Brackets are "
+        "the runs' mean 95% jackknife interval over objects, which does not cover seeds."
     )
     return Table(values, columns, legend, study.describe(rows))
 
@@ -140,6 +141,8 @@ def design(study: Records) -> Table:
 
 def search(study: Records) -> Table:
     rows = study.rows_of(name for name, setting in study.params["settings"].items() if setting["search"])
+    # Searches belong to several tables. Those of settings that were never begun should not hide the others.
+    rows = [runs for runs in rows if runs.each[0].path("runs", "record.json").exists()] or rows
     searches: dict[str, list[Runs]] = {}  # settings that share their trials are listed once
     for runs in rows:
         shared = runs.setting["search"]["shared"]

@@ -188,12 +188,13 @@ class Records:
         for domain in DOMAINS:
             if not (data := [record["data"][domain] for record in records if domain in record["data"]]):
                 continue
-            trained = [entry["train_images"] for entry in data if entry["train_images"]] or [0]
+            trained = [entry["train_images"] for entry in data if entry["train_images"]]
             tested = f"{_span(entry['test_images'] for entry in data)} test images"
             if any(entry["test_objects"] < entry["test_images"] for entry in data):
                 tested += f" of {_span(entry['test_objects'] for entry in data)} objects"
             titles = " or ".join(sorted({entry["title"] for entry in data}))
-            parts.append(f"{domain.capitalize()}: {titles}, {_span(trained)} training images, {tested}.")
+            training = f"{_span(trained)} training images" if trained else "not trained on"
+            parts.append(f"{domain.capitalize()}: {titles}, {training}, {tested}.")
             sizes += [entry["size"] for entry in data]
         seeds = self.params["seeds"]
         parts.append(

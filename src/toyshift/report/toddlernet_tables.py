@@ -126,7 +126,7 @@ def worth(study: Records) -> Table:
     columns += [Column(key, label, "Points gained by doubling", "+.1f") for key, label in labels.items()]
     legend = (
         "What an object is worth in views: slopes of accuracy on log₂ objects and log₂ views per object, by least "
-        f"squares over the whole grid. {INTERVAL} The rate is the doublings of views that match one doubling of "
-        "objects; it is given only where both intervals are above zero."
+        f"squares over the whole grid. {INTERVAL} Where both intervals are above zero, a last column gives the "
+        "doublings of views that match one doubling of objects."
     )
     return Table(values, [*columns, Column("exchange_rate", "Rate", "", ".1f")], legend, grid.source)

@@ -84,7 +84,10 @@ def _faults(run: Run, before: Runs) -> list[str]:
     except UserError as error:
         return [str(error)]
     faults = differences(_without_choice(new), _without_choice(old))
-    for domain in DOMAINS:
+    packs = run.study.params["packs"]
+    # The same parameters can render a few pixels differently with another maths library.
+    rendered = packs == before.each[0].study.params["packs"] and {p.get("source") for p in packs.values()} == {"world"}
+    for domain in () if rendered else DOMAINS:
         digests = [record["data"].get(domain, {}).get("digest") for record in (new, old)]
         if digests[0] != digests[1]:
             faults.append(f"the {domain} data's digest is {digests[0]}, not {digests[1]}")

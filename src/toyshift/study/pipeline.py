@@ -3,11 +3,14 @@
 import contextlib
 import logging
 import sys
+from functools import partial
+from itertools import dropwhile
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from toyshift.errors import UserError
+from toyshift.files import code_digest
 from toyshift.study import stages
 from toyshift.study.params import Study
 from toyshift.study.plan import make_plan
@@ -33,9 +36,16 @@ def run(study: Study, settings: list[str], workers: int | None, slurm: Slurm | N
 
 
 def _run(repo: Any, study: Study, jobs: list[Job], workers: int | None, slurm: Slurm | None, plan_only: bool) -> None:
+    code = _code()
+
+    def check_unchanged() -> None:
+        """DVC credits outputs to the files as they stand, so these must be the ones that made them."""
+        if _code() != code or Study.load(study.folder) != study:
+            raise UserError("The code or params.yaml changed during the work. Run this again: what holds is kept.")
+
     stale = repo.status(targets=["pack"])
     packs = [name for name in study.packs if f"pack@{name}" in stale]
-    todo = _stale(repo, jobs)
+    todo = _stale(repo, jobs) if packs else _settle(repo, study, jobs)
     if not (packs or todo):
         print(f"{study.study}: all {len(jobs)} runs are up to date.", file=sys.stderr)
         return
@@ -45,13 +55,19 @@ def _run(repo: Any, study: Study, jobs: list[Job], workers: int | None, slurm: S
         return
     for name in packs:
         stages.pack(study, name)
+        check_unchanged()
         repo.commit(f"pack@{name}", force=True)
-    finished, failures = execute(study, _stale(repo, jobs) if packs else todo, slurm or plan.machine)
-    if Study.load(study.folder) != study:
-        raise UserError("params.yaml changed during the work. Run this again: what still holds is kept.")
-    _adopt(repo, {str(stage) for stage in finished})
+    try:
+        failures = execute(study, _settle(repo, study, jobs) if packs else todo, slurm or plan.machine)
+    finally:  # after Ctrl-C too, or `dvc repro` would delete the finished runs and train them again
+        check_unchanged()
+        _settle(repo, study, jobs)
     if failures:
         raise UserError("\n  ".join(["The other runs are kept, and the same command retries these:", *failures]))
+
+
+def _code() -> list[str]:
+    return [code_digest(name) for name in ("data", "learn", "measure")]
 
 
 def _stale(repo: Any, jobs: list[Job]) -> list[Job]:
@@ -60,12 +76,16 @@ def _stale(repo: Any, jobs: list[Job]) -> list[Job]:
     return [job for job in jobs if job]
 
 
-def _adopt(repo: Any, names: set[str]) -> None:
-    """What `dvc commit` does, but with one write of dvc.lock for all stages, where it takes one for each."""
-    with repo.lock:
-        finished = [stage for stage in repo.index.stages if stage.addressing in names]
-        for stage in finished:
+def _settle(repo: Any, study: Study, jobs: list[Job]) -> list[Job]:
+    """Have DVC adopt the stale stages that are in fact done, and give what is left to do."""
+    jobs = _stale(repo, jobs)
+    left = [list(dropwhile(partial(stages.is_done, study), job)) for job in jobs]
+    done = {str(stage) for job, rest in zip(jobs, left, strict=True) for stage in job if stage not in rest}
+    with repo.lock:  # what `dvc commit` does, but with one write of dvc.lock for all stages
+        adopted = [stage for stage in repo.index.stages if stage.addressing in done]
+        for stage in adopted:
             stage.save()
             stage.commit()
-        if finished:
-            finished[0].dvcfile.dump_stages(finished, update_pipeline=False)
+        if adopted:
+            adopted[0].dvcfile.dump_stages(adopted, update_pipeline=False)
+    return [job for job in left if job]

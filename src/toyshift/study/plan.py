@@ -15,6 +15,7 @@ from toyshift.study.workers import Job, Machine
 
 RUN_OVERHEAD = 2  # seconds that even a tiny run spends on loading, features and saving
 BASE_MEMORY = 1e9  # Python, torch and UMAP
+KEPT_HEAP = 2  # on a CPU freed memory is kept for speed, and fragments
 PARAMETERS_PER_SQUARED_WIDTH = 2730  # ResNet-18 has 11.2 million at width 64
 
 
@@ -51,14 +52,14 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
     free = shutil.disk_usage(study.folder).free
     lines.append(f"  disk: about {disk / 1e9:.2f} GB of {free / 1e9:.0f} GB free")
     if disk > free:
-        raise UserError("\n".join([*lines, "That does not fit. Make room, or run one table at a time with --table."]))
+        raise UserError("\n".join([*lines, "That does not fit. Make room, and run this again."]))
 
     cores, gpus = joblib.cpu_count(), hardware.gpus()
     trainings = [stage.setting for stage in trials + runs]
     sizes = {name: sources[next(iter(study.pack_names(name).values()))].size for name in trainings}
     threads = max((study.settings[name].recipe.threads or cores for name in trainings), default=1)
     costs = [cost.measure(study.settings[name], sizes[name]) for name in trainings]
-    memory = BASE_MEMORY + max((each.bytes for each in costs), default=0)
+    memory = BASE_MEMORY + max((each.bytes for each in costs), default=0) * (1 if gpus else KEPT_HEAP)
     fit = gpus or min(cores // threads, int(psutil.virtual_memory().available // memory))
     workers = max(1, min(workers or fit, max(len(jobs), len(trials))))
     lines.append(f"  memory: about {memory / 1e9:.1f} GB a run")

@@ -32,20 +32,17 @@ def trials_for(study: Study, jobs: list[Job]) -> list[Stage]:
     return list(needed.values())
 
 
-def execute(study: Study, jobs: list[Job], place: Machine | Slurm) -> tuple[list[Stage], list[str]]:
-    """Search, then train and measure. Gives the finished stages and the failures; no failure stops other work."""
-    _, failures = _follow(study, [[trial] for trial in trials_for(study, jobs)], place, "search")
+def execute(study: Study, jobs: list[Job], place: Machine | Slurm) -> list[str]:
+    """Search, then train and measure. Gives the failures, none of which stops other work."""
+    failures = _follow(study, [[trial] for trial in trials_for(study, jobs)], place, "search")
     ready = [job for job in jobs if not trials_for(study, [job])] if failures else jobs
-    finished, more = _follow(study, ready, place, "runs")
-    return finished, failures + more
+    return failures + _follow(study, ready, place, "runs")
 
 
-def _follow(study: Study, jobs: list[Job], place: Machine | Slurm, title: str) -> tuple[list[Stage], list[str]]:
-    finished, failures = [], []
-    if jobs:
-        for stages, failure in tqdm(work(study, jobs, place), title, len(jobs), unit="run"):
-            finished += stages
-            if failure:
-                failures.append(failure)
-                tqdm.write(f"Failed: {failure}", sys.stderr)
-    return finished, failures
+def _follow(study: Study, jobs: list[Job], place: Machine | Slurm, title: str) -> list[str]:
+    failures = []
+    for failure in tqdm(work(study, jobs, place), title, len(jobs), unit="run", disable=not jobs):
+        if failure:
+            failures.append(failure)
+            tqdm.write(f"Failed: {failure}", sys.stderr)
+    return failures

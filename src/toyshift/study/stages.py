@@ -58,15 +58,14 @@ def train(study: Study, setting: str, seed: int) -> None:
 def measure(study: Study, setting: str, seed: int) -> None:
     from toyshift.measure.runs import measure_run
 
-    work = partial(measure_run, options=study.measure)
-    _from_features(study, f"{setting}-{seed}", "measures", work, study.measure.model_dump())
+    _score(study, f"{setting}-{seed}", "measure", partial(measure_run, options=study.measure))
 
 
 def probe(study: Study, setting: str, seed: int) -> None:
     from toyshift.measure.runs import probe_run
 
     work = partial(probe_run, options=study.probe, domain=study.settings[setting].domains[0])
-    _from_features(study, f"{setting}-{seed}", "probes", work, study.probe.model_dump())
+    _score(study, f"{setting}-{seed}", "probe", work)
 
 
 def _folders(study: Study, run: Run) -> tuple[Path, Path]:
@@ -83,19 +82,38 @@ def is_trained(study: Study, run: Run) -> bool:
     return record["key"] == run.key and record == read_json(results / "record.json")
 
 
-def _from_features(
-    study: Study, run: str, kind: str, work: Callable[..., tuple[dict[str, Any], pd.DataFrame]], options: Any
-) -> None:
-    source, folder = study.artifacts / "runs" / run, study.results / kind / run
-    if not (source / "record.json").exists():
+def _scoring_key(study: Study, run: str, kind: str) -> str | None:
+    """Changes with the training run, the options and the code. None if the run has not been trained here."""
+    trained = study.artifacts / "runs" / run / "record.json"
+    options = study.measure if kind == "measure" else study.probe
+    return digest(read_json(trained), options.model_dump(), MEASURE_CODE) if trained.exists() else None
+
+
+def _is_scored(study: Study, run: str, kind: str) -> bool:
+    folder = study.results / f"{kind}s" / run
+    whole = (folder / "record.json").exists() and (folder / "embedding.csv.gz").exists()
+    return whole and read_json(folder / "record.json")["key"] == _scoring_key(study, run, kind)
+
+
+def _score(study: Study, run: str, kind: str, work: Callable[..., tuple[dict[str, Any], pd.DataFrame]]) -> None:
+    source, folder = study.artifacts / "runs" / run, study.results / f"{kind}s" / run
+    if not (key := _scoring_key(study, run, kind)):
         raise UserError(f"{run} has not been trained here. Run: toyshift run --study {study.study}")
-    trained = read_json(source / "record.json")
-    key = digest(trained, options, MEASURE_CODE)
-    record, embedding = folder / "record.json", folder / "embedding.csv.gz"
-    if record.exists() and embedding.exists() and read_json(record)["key"] == key:
+    if _is_scored(study, run, kind):
         return
     with np.load(source / "features.npz") as arrays:
         values, points = work(dict(arrays))
-    record.unlink(missing_ok=True)
-    write_csv(embedding, points)
-    write_json(record, values | {"key": key, "run": run_digest(trained)})
+    (folder / "record.json").unlink(missing_ok=True)
+    write_csv(folder / "embedding.csv.gz", points)
+    write_json(folder / "record.json", values | {"key": key, "run": run_digest(read_json(source / "record.json"))})
+
+
+def is_done(study: Study, stage: Stage) -> bool:
+    """Whether a run's stage has left whole outputs, made with today's parameters, data and code."""
+    run, records = study.run(stage.setting, stage.number), study.results / "search"
+    if stage.kind != "train":
+        return _is_scored(study, run.name, stage.kind)
+    found = [search.recorded(run, trial, records) for trial in search.trials(run.setting)]
+    if found and not (all(found) and any(record and record["validation_accuracy"] for record in found)):
+        return False
+    return is_trained(study, search.choose(run, records, study.artifacts / "unfinished")[0])

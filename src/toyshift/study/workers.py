@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -45,15 +46,17 @@ class Worker(submitit.helpers.Checkpointable):
                 (self.board / f"{number}.taken").touch(exist_ok=not self.local_command)
             except FileExistsError:
                 continue
-            done, error = 0, None
+            error, unforeseen = None, False
             try:
                 for stage in job:
                     stage(self.study)
-                    done += 1
             except Exception as failure:  # one failed run must not stop the others
                 traceback.print_exc()
-                error = str(failure) if isinstance(failure, UserError | OSError) else repr(failure)
-            write_json(self.board / f"{number}.json", {"format": 1, "done": done, "error": error})
+                unforeseen = not isinstance(failure, UserError | OSError)
+                error = f"{stage}: {repr(failure) if unforeseen else failure}"
+            write_json(self.board / f"{number}.json", {"format": 1, "error": error})
+            if unforeseen:  # such as a CUDA fault, which would fail every later job of this process too
+                return
 
 
 def _end_with(pid: int) -> None:
@@ -119,38 +122,47 @@ class Slurm:
             raise UserError(f"Slurm refused the jobs: {error}") from error
 
     def is_busy(self, workers: list[submitit.Job]) -> bool:
-        """Asks squeue, since submitit's own answer needs an accounting database. No answer counts as busy."""
-        time.sleep(5)
-        queue = _queue()
-        return queue is None or workers[0].job_id.partition("_")[0] in queue
+        """Asks squeue, since submitit's own answer needs an accounting database."""
+        try:
+            busy = workers[0].job_id.partition("_")[0] in _queue()
+        except UserError as error:
+            print(f"{error} The jobs go on; asking again in a minute.", file=sys.stderr)
+            time.sleep(60)
+            return True
+        time.sleep(5)  # also gives the last outcomes time to cross a network file system
+        return busy
 
 
-def _queue(*filters: str) -> list[str] | None:
-    answer = subprocess.run(["squeue", "--me", "--noheader", "--format=%F", *filters], capture_output=True, text=True)
-    return None if answer.returncode else answer.stdout.split()
+def _queue(*filters: str) -> list[str]:
+    command = ["squeue", "--me", "--all", "--noheader", "--format=%F", *filters]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout.split()
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        raise UserError(f"squeue gave no answer: {error.stderr or error}".strip()) from error
 
 
-def work(study: Study, jobs: list[Job], place: Machine | Slurm) -> Iterator[tuple[Job, str | None]]:
-    """Yield, as each job ends, the stages that it finished and what stopped it, if anything did."""
-    logs = study.artifacts / "logs"
-    logs.mkdir(parents=True, exist_ok=True)
-    board = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=logs))
+def work(study: Study, jobs: list[Job], place: Machine | Slurm) -> Iterator[str | None]:
+    """Yield, as each job ends, what stopped it, or None."""
     waiting = dict(enumerate(jobs))
     while waiting:
+        logs = study.artifacts / "logs"
+        logs.mkdir(parents=True, exist_ok=True)
+        board = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=logs))
         workers, busy = place.start(study, waiting, board), True
         try:
             while busy:
                 busy = place.is_busy(workers)
-                for number in waiting.keys() & _posted(board, "json"):
-                    job, outcome = waiting.pop(number), read_json(board / f"{number}.json")
-                    yield job[: outcome["done"]], outcome["error"] and f"{job[outcome['done']]}: {outcome['error']}"
+                for number in sorted(waiting.keys() & _posted(board, "json")):
+                    del waiting[number]
+                    yield read_json(board / f"{number}.json")["error"]
         finally:
             if busy:
                 for worker in workers:
                     worker.cancel(check=False)
-        # A killed worker loses the job in its hands. The jobs that it did not reach get new workers.
-        for number in waiting.keys() & _posted(board, "taken") or list(waiting):
-            yield [], f"{waiting.pop(number)[0]}: its process was killed, or could not start. See the logs in {board}"
+        # A killed worker loses the job in its hands, and new ones take the rest. What Slurm dropped was cancelled.
+        taken = _posted(board, "taken")
+        for number in sorted(waiting.keys() & taken if taken and isinstance(place, Machine) else waiting):
+            yield f"{waiting.pop(number)[0]}: its process was killed, or did not start. See the logs in {board}"
 
 
 def _posted(board: Path, kind: str) -> set[int]:
