@@ -40,7 +40,12 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
     trials = trials_for(study, jobs)
     runs = [stage for job in jobs for stage in job if stage.kind == "train"]
     scorings = sum(map(len, jobs)) - len(runs)
-    work = {"search trials": len(trials), "runs to train": len(runs), "to score": scorings}
+    # Whether a recorded trial still holds shows only once the data is packed.
+    work = {
+        "search trials" + ", unless recorded" * bool(packs): len(trials),
+        "runs to train": len(runs),
+        "to score": scorings,
+    }
     lines.append(
         "  " + "; ".join(f"{name}: {count}" for name, count in work.items() if count or name == "runs to train")
     )

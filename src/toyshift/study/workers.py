@@ -138,7 +138,8 @@ def _queue(*filters: str) -> list[str]:
     try:
         return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout.split()
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        raise UserError(f"squeue gave no answer: {error.stderr or error}".strip()) from error
+        reason = error.stderr if isinstance(error, subprocess.CalledProcessError) else "it timed out."
+        raise UserError(f"squeue gave no answer: {reason.strip()}") from error
 
 
 def work(study: Study, jobs: list[Job], place: Machine | Slurm) -> Iterator[str | None]:
