@@ -14,12 +14,12 @@ from torchvision import models, transforms
 BATCH = 128
 
 
-def augmentation(size, mean, std):
+def augmentation(size, mean, std, enlarge=True):
     colours = [transforms.ColorJitter(**{name: 0.2}) for name in ("brightness", "hue", "saturation", "contrast")]
     colours += [transforms.RandomEqualize(1), transforms.RandomPosterize(4, 1), transforms.RandomAutocontrast(1)]
     return transforms.Compose(
         [
-            transforms.Resize(size * 8 // 7),
+            transforms.Resize(size * 8 // 7 if enlarge else size),
             transforms.RandomResizedCrop(size, (0.5, 1), interpolation=transforms.InterpolationMode.BICUBIC),
             transforms.RandomOrder([transforms.RandomApply([change], 0.2) for change in colours]),
             transforms.RandomHorizontalFlip(),

@@ -77,7 +77,7 @@ def test_a_moved_study_resumes_on_other_hardware_and_takes_more_seeds(again, too
     monkeypatch.setattr(defaults, "scale_for", lambda *_: defaults.Scale(8, 2, 8, 1, 200, 50))
 
     def in_this_process(study, jobs, _):  # workers would spend most of their time on imports
-        return [stage(study) for job in jobs for stage in job], []
+        return []
 
     monkeypatch.setattr(study, "execute", in_this_process)
     runs = again.out / "results" / "own" / "runs"
@@ -107,7 +107,7 @@ def test_results_without_their_parameters_are_kept(again, tools):
 
 
 def test_a_change_or_a_swap_in_place_is_noticed(again, monkeypatch):
-    monkeypatch.setattr(study, "execute", lambda *_: ([], ["stopped"]))
+    monkeypatch.setattr(study, "execute", lambda *_: ["stopped"])
     assert "retries only these:\n  stopped" in again().err
     params = again.out / "params.yaml"
     params.write_text(params.read_text(encoding="utf-8").replace("0.005", "0.001"), encoding="utf-8")
@@ -118,7 +118,7 @@ def test_a_change_or_a_swap_in_place_is_noticed(again, monkeypatch):
 
 
 def test_a_study_with_no_finished_run_can_change(folders, tools, tmp_path, monkeypatch):
-    monkeypatch.setattr(study, "execute", lambda *_: ([], ["stopped"]))
+    monkeypatch.setattr(study, "execute", lambda *_: ["stopped"])
 
     def stored(*options):
         assert "stopped" in tools.run("study", *folders, "--out", tmp_path / "out", *options).err
