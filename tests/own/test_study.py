@@ -77,6 +77,9 @@ def test_a_moved_study_resumes_on_other_hardware_and_takes_more_seeds(again, too
     monkeypatch.setattr(defaults, "scale_for", lambda *_: defaults.Scale(8, 2, 8, 1, 200, 50))
 
     def in_this_process(study, jobs, _):  # workers would spend most of their time on imports
+        for job in jobs:
+            for stage in job:
+                stage(study)
         return []
 
     monkeypatch.setattr(study, "execute", in_this_process)
