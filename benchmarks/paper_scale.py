@@ -11,7 +11,8 @@ from training import fresh, peak_memory
 
 from toyshift.data.pack import Pack
 from toyshift.data.packer import write_pack
-from toyshift.data.source import Chunk, Domain, Row, Source, Task
+from toyshift.data.source import Chunk, Row, Source, Task
+from toyshift.domains import Domain
 
 # Per class: objects, and images of each. Rounded up from Toybox's 106,827, 13,299 and 13,518, and as IN-12.
 SHAPES = {

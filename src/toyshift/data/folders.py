@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 
 from toyshift.data.images import SUFFIXES, file_tasks, note_task
 from toyshift.data.raw import fingerprint, is_junk, walk
-from toyshift.data.source import Domain, Row, Source, Split, Task, check_objects, count_splits
+from toyshift.data.source import Row, Source, Split, Task, check_objects, count_splits
 from toyshift.data.splits import hold_out
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 
 SPLIT_FOLDERS: dict[str, Split] = {

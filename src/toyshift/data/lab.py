@@ -9,9 +9,10 @@ from pydantic import Field
 from toyshift.data.images import file_tasks
 from toyshift.data.pickles import Array, unpickle
 from toyshift.data.raw import fingerprint, locate
-from toyshift.data.source import Domain, Row, Source, Split, Task, count_splits
+from toyshift.data.source import Row, Source, Split, Task, count_splits
 from toyshift.data.splits import TOYBOX_CLASSES, TOYBOX_OBJECTS, hold_out, toybox_row
 from toyshift.data.tables import one_of, read_table, whole
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 
 PREFIXES = {"toy": "toybox_data_interpolated_cropped_", "web": ""}

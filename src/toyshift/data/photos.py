@@ -16,7 +16,8 @@ from pydantic import Field
 from toyshift.data.download import download
 from toyshift.data.images import file_tasks, open_rgb
 from toyshift.data.raw import locate, members, natural
-from toyshift.data.source import Domain, Row, Source, Split, Task
+from toyshift.data.source import Row, Source, Split, Task
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.files import atomic
 

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field
 
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 
-Domain = Literal["toy", "web"]
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = ("train", "val", "test")  # each more held out than the last
 

@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from toyshift.domains import Domain
 from toyshift.learn.augment import AUGMENTATIONS, augment
 from toyshift.learn.hardware import upload
 from toyshift.learn.run import Run
 from toyshift.learn.selection import Selection
-from toyshift.learn.setting import Colour, Domain
+from toyshift.learn.setting import Colour
 
 GPU_SHARE = 0.25  # of the free memory, that one domain's images may take
 EVALUATION_PIXELS = 256 * 32 * 32  # small batches stay in the processor's cache

@@ -9,11 +9,12 @@ import numpy as np
 import torch
 
 from toyshift.data.images import decode, open_rgb
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.learn import checkpoint
 from toyshift.learn.evaluate import extract
 from toyshift.learn.hardware import set_up, upload
-from toyshift.learn.setting import Domain, Recipe
+from toyshift.learn.setting import Recipe
 
 EXACT = Recipe(precision="float32")  # so that features depend on the hardware no more than they must
 

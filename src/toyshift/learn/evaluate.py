@@ -5,11 +5,12 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
+from toyshift.domains import Domain
 from toyshift.learn.batches import plain_batches
 from toyshift.learn.hardware import Hardware
 from toyshift.learn.network import Network
 from toyshift.learn.run import Run
-from toyshift.learn.setting import Colour, Domain
+from toyshift.learn.setting import Colour
 
 
 @torch.no_grad()

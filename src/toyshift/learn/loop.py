@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from toyshift.domains import Domain
 from toyshift.files import atomic
 from toyshift.learn import objective
 from toyshift.learn.batches import Batches
@@ -22,7 +23,7 @@ from toyshift.learn.hardware import set_up
 from toyshift.learn.network import Network
 from toyshift.learn.run import DivergedError, Run
 from toyshift.learn.selection import select
-from toyshift.learn.setting import Domain, Recipe
+from toyshift.learn.setting import Recipe
 
 CURVE_POINTS = 50
 LONGEST_UNCHECKED = 100  # steps; reading the losses makes the host wait for the device

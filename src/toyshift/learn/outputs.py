@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 import torch
 
+from toyshift.domains import Domain
 from toyshift.files import atomic, write_csv, write_json
 from toyshift.learn import checkpoint
 from toyshift.learn.evaluate import features_of, own_head_accuracy, predict
 from toyshift.learn.loop import Trainer
 from toyshift.learn.run import CODE, DivergedError, Run
 from toyshift.learn.selection import OBJECT, Selection
-from toyshift.learn.setting import Domain
 
 FORMAT = 1
 FEATURE_COLUMNS = {"labels": "class", "domains": "domain", "groups": "object", "views": "view", "splits": "split"}

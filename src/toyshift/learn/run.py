@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from toyshift.data.pack import Pack
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.files import code_digest, digest
-from toyshift.learn.setting import Colour, Domain, Setting
+from toyshift.learn.setting import Colour, Setting
 
 CODE = code_digest("learn")  # taken on import, so that an edit during a long job is not credited to it
 LAB_PERMUTATION = (0, 7, 6, 9, 11, 3, 5, 2, 4, 10, 1, 8)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.learn.run import Run
-from toyshift.learn.setting import Domain
 
 OBJECT = ["class", "object"]
 

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-Domain = Literal["toy", "web"]
+from toyshift.domains import Domain
+
 Share = Annotated[float, Field(gt=0, le=1)]
 Colour = tuple[Share, Share, Share]
 

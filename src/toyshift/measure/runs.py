@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
 from toyshift.measure.alignment import FEWEST_DISTINCT, Points, measure
 from toyshift.measure.embed import scaled, standardised
@@ -14,8 +15,6 @@ from toyshift.measure.options import MeasureOptions, ProbeOptions
 from toyshift.measure.probes import class_probe, object_probe, tsne, variances, view_probe
 from toyshift.measure.records import FORMAT, Undefined, plain
 from toyshift.measure.sample import capped, codes
-
-DOMAINS = ("toy", "web")
 
 
 def _finite(features: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from toyshift.data.folders import Listing, list_folder
 from toyshift.data.raw import walk
-from toyshift.data.source import Domain, Row
+from toyshift.data.source import Row
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.measure.records import listed
 

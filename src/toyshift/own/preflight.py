@@ -12,7 +12,7 @@ from toyshift.data import folders as source
 from toyshift.data.folders import Listing
 from toyshift.data.pack import Pack
 from toyshift.data.packer import write_pack
-from toyshift.data.source import Domain
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.files import digest
 from toyshift.measure.records import listed

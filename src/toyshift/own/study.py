@@ -10,7 +10,7 @@ import yaml
 
 from toyshift.data.pack import Pack
 from toyshift.data.raw import fingerprint
-from toyshift.data.source import Domain
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.files import atomic, digest
 from toyshift.learn.run import Run

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from toyshift.domains import DOMAINS
 from toyshift.report import published
-from toyshift.report.records import DOMAINS, Records, Runs
+from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table
 
 INTERVAL = "Brackets are 95% bootstrap intervals over test objects, and over seeds where there are several."

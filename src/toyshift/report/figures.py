@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from toyshift.domains import DOMAINS
 from toyshift.report.embedding import draw_embedding
-from toyshift.report.records import DOMAINS, NotRecordedError, Records
+from toyshift.report.records import NotRecordedError, Records
 from toyshift.report.style import BLUE, DOMAIN_COLOURS, GREEN, GREY, PURPLE, SKY, STYLE, WIDTH, colours
 from toyshift.report.table import number
 from toyshift.report.tables import build

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
 from toyshift.files import read_json, run_digest
 from toyshift.project import OWN_STUDY
 from toyshift.report.intervals import Estimate, accuracy
 
-DOMAINS = ("toy", "web")
 PAPERS_SOURCES = {"toybox", "in12", "lab", "cifar10"}
 TEXT_COLUMNS = ("domain", "class", "object", "label", "group", "view")
 

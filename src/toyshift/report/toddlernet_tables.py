@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
 from toyshift.report import published
 from toyshift.report.alignment_tables import INTERVAL, start
 from toyshift.report.intervals import slopes
-from toyshift.report.records import DOMAINS, Records, Runs
+from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table
 
 OBJECTIVE, DOMAIN = Column("objective", "Objective"), Column("domain", "Trained on")

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
-from toyshift.report.records import DOMAINS, Records, Run, Runs, differences
+from toyshift.report.records import Records, Run, Runs, differences
 
 FEWEST_SEEDS = 3  # for a tolerance from the recorded spread
 STANDARD_ERRORS = 4

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 
 from toyshift.data.pack import Pack
+from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.learn.run import Run
 from toyshift.learn.search import trials
-from toyshift.learn.setting import Domain, Setting
+from toyshift.learn.setting import Setting
 from toyshift.measure.options import MeasureOptions, ProbeOptions
 from toyshift.project import read_params
 

@@ -10,9 +10,10 @@ from typing import Literal, get_args
 import numpy as np
 from pydantic import Field
 
-from toyshift.data.source import Chunk, Domain, Row, Source, Split, Task
+from toyshift.data.source import Chunk, Row, Source, Split, Task
 from toyshift.data.world.palette import Palette
 from toyshift.data.world.shapes import SHAPES
+from toyshift.domains import Domain
 
 AXES = ("rx", "ry", "rz")
 GOLDEN = (math.sqrt(5) - 1) / 2  # steps of this share of a turn leave no large gap, wherever they stop
