@@ -19,7 +19,6 @@ from toyshift.report.table import Table, number
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-LAST = ["photos", "world", "demo"]  # the papers' own data first, then the stand-ins, nearest first
 NOT_RUN = "not run."
 Rows = list[dict[str, Any]]
 
@@ -31,8 +30,7 @@ def escaped(text: str) -> str:
 
 @cache
 def studies() -> dict[str, Records]:
-    folders = project.studies()
-    return {name: records(folders[name]) for name in sorted(folders, key=lambda n: LAST.index(n) if n in LAST else -1)}
+    return {name: records(folder) for name, folder in project.studies().items()}
 
 
 @cache

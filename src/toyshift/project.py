@@ -8,6 +8,7 @@ import yaml
 from toyshift.errors import UserError
 
 ROOT_STUDY = "demo"
+STAND_INS = ("photos", "world", ROOT_STUDY)
 OWN_STUDY = "own"  # what `toyshift study` makes, with no DVC around it
 
 
@@ -26,8 +27,10 @@ def checkout() -> Path:
 
 
 def studies() -> dict[str, Path]:
+    """Those on the papers' own data first, then the stand-ins, nearest first."""
     root = checkout()
-    return {ROOT_STUDY: root} | {path.parent.name: path.parent for path in sorted(root.glob("studies/*/params.yaml"))}
+    found = {ROOT_STUDY: root} | {path.parent.name: path.parent for path in sorted(root.glob("studies/*/params.yaml"))}
+    return {name: found[name] for name in [*(n for n in found if n not in STAND_INS), *STAND_INS] if name in found}
 
 
 def find_study(name: str) -> Path:

@@ -2,7 +2,7 @@
 study: photos
 title: ETH-80 toys and CIFAR photos
 root: ../..
-seeds: [0]
+seeds: [0, 1, 2, 3, 4]
 
 packs:
   toy: {source: photos, domain: toy, size: 32}
@@ -10,7 +10,7 @@ packs:
 
 recipes:
   small: &small {width: 16, stem: 3x3-stride-2, batch: 64, learning_rate: 0.005, warmup: 0.05, threads: 1}
-  main: &main {<<: *small, steps: 2000, points: 205}  # all of a toy class, and as many web photos
+  main: &main {<<: *small, steps: 1200, points: 205}  # all of a toy class, and as many web photos
   ce: &ce {<<: *small, steps: 800, batch: 128, evaluations: 10, points: 300}
   supcon: &supcon {<<: *ce, batch: 64, learning_rate: 0.003, temperature: 0.1, probe_steps: 400, probe_learning_rate: 1.0}
   views: &views {<<: *small, steps: 400, augmentation: lab, points: 0}
@@ -18,9 +18,10 @@ recipes:
   supcon-toys: &supcon-toys
     <<: *ce-toys
     objective: supcon
-    recipe: {<<: *views, batch: 32, learning_rate: 0.003, temperature: 0.1, probe_steps: 400, probe_learning_rate: 1.0}
-  search: &search {grid: {learning_rate: [0.002, 0.005, 0.01, 0.02]}, shared: true}
-  rates: &rates {grid: {learning_rate: [0.001, 0.003, 0.01]}}
+    recipe: {<<: *views, batch: 32, learning_rate: 0.003, temperature: 0.1, probe_steps: 200, probe_learning_rate: 1.0}
+  search: &search {grid: {learning_rate: [0.005, 0.01, 0.02, 0.04]}, shared: true}
+  ce-rates: &ce-rates {grid: {learning_rate: [0.003, 0.01, 0.03]}}
+  supcon-rates: &supcon-rates {grid: {learning_rate: [0.001, 0.003, 0.01]}}
 
 settings:
   toy: {recipe: *main, domains: [toy], search: *search}
@@ -35,16 +36,18 @@ settings:
   scrambled-class-aligned: {recipe: *main, labels: scrambled, alignment: class, search: *search}
   two-heads: {recipe: *main, labels: two-heads, search: *search}
   two-heads-aligned: {recipe: *main, labels: two-heads, alignment: global, search: *search}
+  # Global alignment by the lab's joint MMD, beside `aligned`, which follows the paper's formula.
+  aligned-joint-mmd: {recipe: *main, alignment: global, mmd: joint, search: *search}
   # ToddlerNet as published: its augmentations, and its random split of toy frames.
   published-ce-toy: {recipe: {<<: *ce, augmentation: none}, domains: [toy], split: frame, test_share: 0.1}
   published-ce-web: {recipe: {<<: *ce, augmentation: crop-flip}, domains: [web]}
   published-supcon-toy: {recipe: {<<: *supcon, augmentation: crop}, objective: supcon, domains: [toy], split: frame, test_share: 0.1}
   published-supcon-web: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [web]}
   # The two objectives at equal augmentation and equal images through the encoder, tested on unseen objects.
-  ce-toy: {recipe: {<<: *ce, augmentation: supcon}, domains: [toy], search: *rates}
-  ce-web: {recipe: {<<: *ce, augmentation: supcon}, domains: [web], search: *rates}
-  supcon-toy: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [toy], search: *rates}
-  supcon-web: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [web], search: *rates}
+  ce-toy: {recipe: {<<: *ce, augmentation: supcon}, domains: [toy], search: *ce-rates}
+  ce-web: {recipe: {<<: *ce, augmentation: supcon}, domains: [web], search: *ce-rates}
+  supcon-toy: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [toy], search: *supcon-rates}
+  supcon-web: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [web], search: *supcon-rates}
   # The published cross-entropy training, with equal shares of the toy images held out in different units.
   leakage-object: {recipe: {<<: *ce, augmentation: none}, domains: [toy], split: object}
   leakage-frame: {recipe: {<<: *ce, augmentation: none}, domains: [toy], split: frame}
@@ -69,9 +72,10 @@ settings:
   views-supcon-7x4: {<<: *supcon-toys, objects: 7, views: 4}
 
 tables:
-  experiment1: [toy, web, joint, aligned, class-aligned, diverged, class-diverged]
+  experiment1: &experiment1 [toy, web, joint, aligned, class-aligned, diverged, class-diverged]
   experiment2: [scrambled, scrambled-aligned, scrambled-class-aligned]
   experiment3: [two-heads, two-heads-aligned]
+  mmd: [joint, aligned, aligned-joint-mmd]
   toddlernet: [published-ce-toy, published-ce-web, published-supcon-toy, published-supcon-web]
   objectives: [ce-toy, ce-web, supcon-toy, supcon-web]
   leakage: [leakage-object, leakage-frame]
@@ -80,8 +84,8 @@ tables:
           views-supcon-7x2, views-supcon-1x28, views-supcon-2x14, views-supcon-4x7, views-supcon-7x4]
 
 measured: [toy, web, joint, aligned, class-aligned, diverged, class-diverged,
-           scrambled, scrambled-aligned, scrambled-class-aligned, two-heads, two-heads-aligned]
-measure: {neighbours: 200, seeds: [0, 1, 2]}
+           scrambled, scrambled-aligned, scrambled-class-aligned, two-heads, two-heads-aligned, aligned-joint-mmd]
+measure: {neighbours: 200, seeds: [0, 1, 2], audited: *experiment1}
 probed: [published-ce-toy, published-ce-web, published-supcon-toy, published-supcon-web,
          ce-toy, ce-web, supcon-toy, supcon-web]
 probe: {tsne_points: 1000}

@@ -58,7 +58,8 @@ def test_the_cap_is_spread_over_groups():
 
 
 def test_the_record_follows_from_the_embeddings_training_points(make_run):
-    record, embedding = measure_run(make_run(), QUICK)
+    record, tables = measure_run(make_run(), QUICK)
+    embedding = tables["embedding"]
     assert record["points"] == {"given": 360, "used": 360, "measured": 252, "distinct": 360}
     train = embedding[embedding["split"] == "train"]
     plane = Plane(train[["x", "y"]].to_numpy(), train["label"].to_numpy(), (train["domain"] == "web").to_numpy())
@@ -94,9 +95,9 @@ def test_assigned_pairs_overlap_where_true_pairs_do_not(make_run):
 def test_collapse_is_named(make_run, distinct):
     arrays = make_run()
     arrays["features"] = arrays["features"][np.arange(360) % distinct]
-    record, embedding = measure_run(arrays, QUICK)
+    record, tables = measure_run(arrays, QUICK)
     assert "collapsed" in record["notes"][0]
-    assert embedding.empty == (record["overlap"] is None) == (distinct < 10)
+    assert tables["embedding"].empty == (record["overlap"] is None) == (distinct < 10)
     json.dumps([record, probe_run(arrays, NO_TSNE, "toy")[0]], allow_nan=False)
 
 
@@ -112,12 +113,12 @@ def test_nan_features_are_refused(make_run):
 
 
 def test_probes_read_what_is_there(make_run):
-    record, embedding = probe_run(make_run(), ProbeOptions(tsne_points=60), "toy")
+    record, tables = probe_run(make_run(), ProbeOptions(tsne_points=60), "toy")
     assert min(part["accuracy"] for part in (*record["probe"].values(), record["object"], record["view"])) > 0.7
     assert (record["object"]["chance"], record["view"]["chance"]) == pytest.approx((1 / 10, 1 / 6))
     assert len(record["probe"]["toy"]["objects"]) == 9
-    assert list(embedding) == ["label", "domain", "group", "view", "x", "y"]
-    assert embedding["label"].value_counts().tolist() == [20, 20, 20]
+    assert list(tables["embedding"]) == ["label", "domain", "group", "view", "x", "y"]
+    assert tables["embedding"]["label"].value_counts().tolist() == [20, 20, 20]
 
 
 def test_chance_is_the_best_blind_guess_and_clips_stand_in_for_views(make_run):
@@ -145,7 +146,7 @@ def test_variance_by_hand_with_one_domain():
             for key, value in {"domains": "web", "views": "", "clips": "", "splits": "test"}.items()
         },
     }
-    record, embedding = probe_run(arrays, ProbeOptions(), "toy")
+    record, tables = probe_run(arrays, ProbeOptions(), "toy")
     assert record["variance"]["web"] == {"within": 0.5, "between": 0.5, "within_share": 0.5}
     assert record["probe"]["toy"] is record["probe"]["web"] is record["view"] is None
-    assert embedding.empty
+    assert tables["embedding"].empty

@@ -17,6 +17,7 @@ EXPERIMENTS = {
     "experiment2": {"scrambled": {"labels": "scrambled", "search": {"grid": {"learning_rate": [0.1, 0.01, 9.0]}}}},
     "experiment3": {"two-heads": {"labels": "two-heads"}},
 }
+UNPRUNED = "overlap_all_points_per_point"
 GOALS = ("cross-entropy", "supcon")
 CELLS = {
     f"{goal}-{domain}": {"objective": goal, "domains": [domain], "recipe": {"batch": 32 if goal == "supcon" else 64}}
@@ -41,7 +42,29 @@ def accuracy(setting, domain, seed):
     return round({"toy": 60, "web": 40}[domain] + doublings + seed + 20 * (setting.split == "frame"))
 
 
-def write_study(folder, tables=TABLES, seeds=(0, 1), accuracy=accuracy, **changes):
+def measure(study, name, seed):
+    overlaps = {"overlap": -150.0, "overlap_per_point": -3.0 - seed, "pooled_overlap_per_point": -1.0}
+    overlaps |= {"overlap_all_points": -100.0, "overlap_all_points_per_point": -2.0 - seed}
+    overlaps |= {f"assigned_{key}": value + 3 for key, value in overlaps.items()}
+    keys = ("class_mixing", "neighbour_accuracy", "domain_mixing", "domain_probe_error")
+    full_space = {key: {"value": 0.4, "interval": [0.3, 0.5]} for key in keys}
+    return overlaps | {
+        "options": study.measure.model_dump(),
+        "density": {"toy": 500.0, "web": 1000.0},
+        "share_kept": {"toy": 0.9, "web": 1.0},
+        "classes": {label: {"toy": {"n": 50}, "web": {"n": 200}} for label in CLASSES},
+        "spread": dict.fromkeys(overlaps, 0.5),
+        "full_space": full_space,
+        "assigned_full_space": full_space,
+    }
+
+
+def probes(setting, seed):
+    """Each score's share, which every object has alike."""
+    return {"toy_probe": 0.7, "web_probe": 0.7, "toy_within": 0.25, "web_within": 0.25, "object": 0.7}
+
+
+def write_study(folder, tables=TABLES, seeds=(0, 1), accuracy=accuracy, measured=measure, probed=probes, **changes):
     settings = {name: row for rows in tables.values() for name, row in rows.items()}
     params = {
         "study": "made-up",
@@ -59,11 +82,11 @@ def write_study(folder, tables=TABLES, seeds=(0, 1), accuracy=accuracy, **change
     study = Study.load(folder)
     for name in settings:
         for seed in seeds:
-            write_run(study, name, seed, accuracy)
+            write_run(study, name, seed, accuracy, measured, probed)
     return folder
 
 
-def write_run(study, name, seed, accuracy):
+def write_run(study, name, seed, accuracy, measured=measure, probed=probes):
     setting, search = study.settings[name], None
     if setting.search:
         scores = [{"toy": 50.0, "web": 30.0}, {"toy": 55.0, "web": 35.0}, None]
@@ -101,26 +124,13 @@ def write_run(study, name, seed, accuracy):
     x, y = np.random.default_rng(seed).uniform(-1, 1, (2, 20))
     points = pd.DataFrame({"label": CLASSES * 10, "split": "train", "group": "a", "view": "top", "x": x, "y": y})
     if name in study.measured:
-        write("measures", measure(study, seed), embedding=points.assign(domain=["toy"] * 10 + ["web"] * 10))
+        write("measures", measured(study, name, seed), embedding=points.assign(domain=["toy"] * 10 + ["web"] * 10))
     if name in study.probed:
         score, parts = {"accuracy": 0.7, "chance": 0.5}, {"within": 0.1, "between": 0.3, "within_share": 0.25}
         values = {"probe": dict.fromkeys(scores, score), "variance": dict.fromkeys(scores, parts), "object": score}
         values |= {"view": None, "view_reason": "it needs two named views", "options": study.probe.model_dump()}
-        write("probes", values, embedding=points.assign(domain=setting.domains[0]))
-
-
-def measure(study, seed):
-    overlaps = {"overlap": -150.0, "overlap_per_point": -3.0 - seed, "pooled_overlap_per_point": -1.0}
-    overlaps |= {"overlap_all_points": -100.0, "overlap_all_points_per_point": -2.0 - seed}
-    overlaps |= {f"assigned_{key}": value + 3 for key, value in overlaps.items()}
-    keys = ("class_mixing", "neighbour_accuracy", "domain_mixing", "domain_probe_error")
-    full_space = {key: {"value": 0.4, "interval": [0.3, 0.5]} for key in keys}
-    return overlaps | {
-        "options": study.measure.model_dump(),
-        "density": {"toy": 500.0, "web": 1000.0},
-        "share_kept": {"toy": 0.9, "web": 1.0},
-        "classes": {label: {"toy": {"n": 50}, "web": {"n": 200}} for label in CLASSES},
-        "spread": dict.fromkeys(overlaps, 0.5),
-        "full_space": full_space,
-        "assigned_full_space": full_space,
-    }
+        shares = probed(setting, seed)
+        rows = [(score, "cup", n, 10 * share, 10) for score, share in shares.items() for n in range(OBJECTS)]
+        answers = pd.DataFrame(rows, columns=["score", "class", "object", "part", "whole"])
+        embedding = points.assign(domain=setting.domains[0])
+        write("probes", values | {"answers": list(shares)}, embedding=embedding, answers=answers)

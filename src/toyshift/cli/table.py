@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", help="the table; without a name, list them")
-    parser.add_argument("--study", default="demo", help="a study's name or folder (default: demo)")
+    parser.add_argument("--study", help="a study's name or folder (default: demo; for claims and evidence, all)")
     parser.add_argument("--csv", action="store_true", help="every value as CSV, in place of the formatted table")
 
 
@@ -22,16 +22,19 @@ def records(folder: Path) -> "Records":
 
 
 def run(args: argparse.Namespace) -> None:
-    from toyshift.project import find_study
+    from toyshift.project import ROOT_STUDY, find_study, studies
     from toyshift.report import tables
 
-    study = records(find_study(args.study))
     if not args.name:
-        print(*tables.available(study), sep="\n")
+        print(*tables.available(records(find_study(args.study or ROOT_STUDY))), sep="\n")
         return
-    table = tables.build(study, args.name)
+    if args.name in tables.ACROSS_STUDIES and not args.study:
+        table = tables.ACROSS_STUDIES[args.name](*map(records, studies().values()))
+    else:
+        table = tables.build(records(find_study(args.study or ROOT_STUDY)), args.name)
     if args.csv:
         sys.stdout.write(table.csv())
     else:
         wrapper = textwrap.TextWrapper(110, break_on_hyphens=False)
-        print(wrapper.fill(table.source), table.text(), wrapper.fill(table.legend), sep="\n\n")
+        source = "\n".join(map(wrapper.fill, table.source.splitlines()))
+        print(source, table.text(), wrapper.fill(table.legend), sep="\n\n")

@@ -38,24 +38,22 @@ class Points:
         return bool((self.assigned != self.labels).any())
 
 
+def sampled(points: Points, options: MeasureOptions) -> np.ndarray:
+    """The rows to embed: training points up to the cap, and all others."""
+    rows = capped(codes(points.labels, points.sides, points.train), points.groups, options.cap, options.sample_seed)
+    return np.union1d(rows, np.flatnonzero(~points.train))
+
+
 def measure(
     points: Points, domains: Sequence[str], options: MeasureOptions, embedded: bool = False
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The record that docs/measures.md describes, and the first seed's layout."""
-    rows = capped(codes(points.labels, points.sides, points.train), points.groups, options.cap, options.sample_seed)
-    rows = np.union1d(rows, np.flatnonzero(~points.train))
+    """The record that docs/measures.md describes, and the points in every seed's layout."""
+    rows = sampled(points, options)
     sample = points[rows]
     features = standardised(sample.features)
-    distinct = len({row.tobytes() for row in features})
-    neighbours = min(options.neighbours, len(rows) - 1)
+    distinct = _distinct(features)
     unusable = _unusable(len(rows), distinct)
-    if embedded:
-        planes = [scaled(points.features)[rows]]
-    elif unusable:
-        planes = []
-    else:  # rounded before they are measured, so that the stored layout gives the same values again
-        planes = [scaled(layout).round(5) for layout in layouts(features, neighbours, options)]
-
+    planes = [scaled(points.features)[rows]] if embedded else unusable or _umaps(features, options)
     train, train_features = sample[sample.train], features[sample.train]
 
     def space(labels: np.ndarray) -> dict[str, Any] | Undefined:
@@ -64,29 +62,47 @@ def measure(
         return full_space(train_features, labels, train.sides, train.groups, options.sample_seed)
 
     true_pairs = space(train.labels)
+    neighbours = unusable or _neighbours(features, options)
     record = {
         "format": FORMAT,
         "domains": domains,
         "points": {"given": len(points.labels), "used": len(rows), "measured": len(train.labels), "distinct": distinct},
         "dimensions": features.shape[1],
         "options": options.model_dump(),
-        "neighbours_used": Undefined("the points came embedded") if embedded else unusable or neighbours,
-        **_over_seeds([plane[sample.train] for plane in planes], train, domains, options.sample_seed, unusable),
+        "neighbours_used": Undefined("the points came embedded") if embedded else neighbours,
+        **plane_metrics(sample, planes, domains, options.sample_seed),
         "full_space": true_pairs,
         "assigned_full_space": space(train.assigned) if train.relabelled else true_pairs,
     }
     record["notes"] = _notes(record, options)
-    embedding = pd.DataFrame(
-        {
-            "label": sample.labels,
-            "domain": np.array(domains)[sample.sides],
-            "group": sample.groups,
-            "split": np.where(sample.train, "train", "test"),
-            "x": planes[0][:, 0] if planes else np.nan,
-            "y": planes[0][:, 1] if planes else np.nan,
-        }
-    )
-    return plain(record), embedding.dropna()
+    columns = {"label": sample.labels, "domain": np.array(domains)[sample.sides], "group": sample.groups}
+    columns["split"] = np.where(sample.train, "train", "test")
+    for place, plane in enumerate([np.full((len(rows), 2), np.nan)] if isinstance(planes, Undefined) else planes):
+        columns |= dict(zip(axes(place), plane.T, strict=True))
+    return plain(record), pd.DataFrame(columns | {"assigned": sample.assigned}).dropna()
+
+
+def axes(place: int) -> list[str]:
+    """The columns of the layout of the UMAP seed in this place of the list."""
+    return [f"{axis}{place or ''}" for axis in "xy"]
+
+
+def layouts_of(features: np.ndarray, options: MeasureOptions) -> list[np.ndarray] | Undefined:
+    features = standardised(features)
+    return _unusable(len(features), _distinct(features)) or _umaps(features, options)
+
+
+def _umaps(features: np.ndarray, options: MeasureOptions) -> list[np.ndarray]:
+    """Rounded before they are measured, so that the stored layouts give the same values again."""
+    return [scaled(layout).round(5) for layout in layouts(features, _neighbours(features, options), options)]
+
+
+def _neighbours(features: np.ndarray, options: MeasureOptions) -> int:
+    return min(options.neighbours, len(features) - 1)
+
+
+def _distinct(features: np.ndarray) -> int:
+    return len({row.tobytes() for row in features})
 
 
 def _unusable(rows: int, distinct: int) -> Undefined | None:
@@ -97,13 +113,14 @@ def _unusable(rows: int, distinct: int) -> Undefined | None:
     return Undefined(f"the features have collapsed: {rows:,} rows, of which {distinct} distinct")
 
 
-def _over_seeds(
-    layouts: list[np.ndarray], train: Points, domains: Sequence[str], seed: int, unusable: Undefined | None
+def plane_metrics(
+    points: Points, layouts: list[np.ndarray] | Undefined, domains: Sequence[str], seed: int
 ) -> dict[str, Any]:
-    """The paper's metrics: means over the layouts, their spread, and the first layout's detail."""
-    planes = [Plane(layout, train.labels, train.sides) for layout in layouts]
-    records = [plane.record(domains) for plane in planes]
-    for layout, record in zip(layouts, records, strict=True):
+    """The paper's metrics of the training points: means over the layouts, their spread, and the first's detail."""
+    train, records, planes = points[points.train], [], []
+    for layout in [] if isinstance(layouts, Undefined) else [layout[points.train] for layout in layouts]:
+        planes.append(Plane(layout, train.labels, train.sides))
+        records.append(record := planes[-1].record(domains))
         assigned = Plane(layout, train.assigned, train.sides).record(domains) if train.relabelled else record
         record.update({name: assigned[key] for name, key in zip(ASSIGNED, OVERLAPS, strict=True)})
         record["pooled_overlap_per_point"] = pooled_overlap(layout, train.sides, seed)
@@ -114,9 +131,9 @@ def _over_seeds(
             **{key: reduce([r[key] for r in records]) for key in HEADLINES},
         }
 
-    if not planes:
-        nothing = summary(lambda _: unusable)
-        details: dict[str, Any] = {"classes_covered": unusable, "classes": {}, "overlap_matrix": unusable}
+    if isinstance(layouts, Undefined):
+        nothing = summary(lambda _: layouts)
+        details: dict[str, Any] = {"classes_covered": layouts, "classes": {}, "overlap_matrix": layouts}
         return {**nothing, "per_seed": summary(list), "spread": nothing, **details}
     return {
         **summary(mean),

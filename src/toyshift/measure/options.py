@@ -17,6 +17,10 @@ class MeasureOptions(BaseModel, frozen=True, extra="forbid"):
     sample_seed: Seed = 0  # for every random draw but UMAP's
 
 
+class RunOptions(MeasureOptions, frozen=True):
+    audited: tuple[str, ...] = ()  # settings on whose features the cluster metrics themselves are tested
+
+
 class ProbeOptions(BaseModel, frozen=True, extra="forbid"):
     tsne_points: int = Field(default=1000, ge=0)  # 0 for no t-SNE
     seed: Seed = 0

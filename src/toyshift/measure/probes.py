@@ -1,19 +1,49 @@
-"""What a linear classifier can read from features, how tight their classes are, and t-SNE."""
+"""What can be read from features, how tight their classes are, and t-SNE.
+
+A score is a ratio of sums. It keeps each image's `part` and `whole`, so that its interval can cover objects.
+"""
 
 import warnings
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.manifold import TSNE
+from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import StandardScaler, normalize
 
 from toyshift.measure.records import Undefined
-from toyshift.measure.sample import capped, codes, turns
+from toyshift.measure.sample import capped, codes, half
 
 READ_POINTS = 500  # of each class, for reading object and view
+
+
+@dataclass(frozen=True)
+class Images:
+    """One domain's features, and what is known of each row."""
+
+    features: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+    views: np.ndarray  # empty where there is no name
+    train: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "Images":
+        return Images(**{name: column[rows] for name, column in vars(self).items()})
+
+    def answers(self, **columns: Any) -> pd.DataFrame:
+        return pd.DataFrame({"class": self.labels, "object": self.groups, "part": 0.0, "whole": 1.0} | columns)
+
+
+class Score(NamedTuple):
+    summary: dict[str, Any] | Undefined
+    answers: pd.DataFrame = pd.DataFrame(columns=["class", "object", "part", "whole", "chance"])
+
+    def by_object(self) -> pd.DataFrame:
+        return self.answers.groupby(["class", "object"])[["part", "whole"]].sum()
 
 
 def _predict(features: np.ndarray, targets: np.ndarray, queries: np.ndarray) -> np.ndarray:
@@ -24,73 +54,77 @@ def _predict(features: np.ndarray, targets: np.ndarray, queries: np.ndarray) -> 
     return model.predict(scaler.transform(queries))
 
 
-def _answers(features: np.ndarray, targets: np.ndarray, train: np.ndarray) -> pd.DataFrame:
-    """For each row outside `train`: whether a probe is right, and whether a blind guess is. Empty without a task."""
+def _read(images: Images, targets: np.ndarray, train: np.ndarray) -> list[pd.DataFrame]:
+    """For each row outside `train`: whether a probe is right, and whether a blind guess is. Nothing without a task."""
     known, counts = np.unique(targets[train], return_counts=True)
     if len(known) < 2 or train.all():
-        return pd.DataFrame({"right": [], "chance": []})
-    right = _predict(features[train], targets[train], features[~train]) == targets[~train]
+        return []
+    right = _predict(images.features[train], targets[train], images.features[~train]) == targets[~train]
     commonest = known[counts == counts.max()]  # 1 / len(known) would flatter a probe where one answer is frequent
-    return pd.DataFrame({"right": right.astype(float), "chance": np.isin(targets[~train], commonest) / len(commonest)})
+    chance = np.isin(targets[~train], commonest) / len(commonest)
+    return [images[~train].answers(part=right.astype(float), chance=chance)]
 
 
-def _score(answers: pd.DataFrame, need: str) -> dict[str, Any] | Undefined:
-    if answers.empty:
-        return Undefined(f"it needs {need}")
-    return {"accuracy": answers["right"].mean(), "chance": answers["chance"].mean(), "n": len(answers)}
+def _score(parts: list[pd.DataFrame], need: str) -> Score:
+    if not parts:
+        return Score(Undefined(f"it needs {need}"))
+    answers = pd.concat(parts)
+    return Score({"accuracy": answers["part"].mean(), "chance": answers["chance"].mean(), "n": len(answers)}, answers)
 
 
-def class_probe(
-    features: np.ndarray, labels: np.ndarray, groups: np.ndarray, train: np.ndarray
-) -> dict[str, Any] | Undefined:
-    answers = _answers(features, labels, train)
-    score = _score(answers, "test points, and training points of two classes")
-    if isinstance(score, dict):  # an interval must resample objects, where they have several views
-        objects = answers["right"].groupby([labels[~train], groups[~train]]).agg(["sum", "size"])
-        if len(objects) < len(answers):
-            score["objects"] = {f"{label}/{name}": [int(r), int(n)] for (label, name), (r, n) in objects.iterrows()}
+def class_probe(images: Images) -> Score:
+    score = _score(_read(images, images.labels, images.train), "test points, and training points of two classes")
+    if isinstance(score.summary, dict) and len(objects := score.by_object()) < score.summary["n"]:
+        score.summary["objects"] = {f"{label}/{name}": [int(r), int(n)] for (label, name), (r, n) in objects.iterrows()}
     return score
 
 
-def _half(strata: np.ndarray, units: np.ndarray, seed: int) -> np.ndarray:
-    """A mask of every other unit of each stratum, in a random order."""
-    _, first, unit = np.unique(codes(strata, units), return_index=True, return_inverse=True)
-    order = np.random.default_rng(seed).permutation(len(first))
-    chosen = order[turns(strata[first][order]) % 2 == 0]
-    return np.isin(unit, chosen)
-
-
-def object_probe(
-    features: np.ndarray, labels: np.ndarray, groups: np.ndarray, views: np.ndarray, seed: int
-) -> dict[str, Any] | Undefined:
+def object_probe(images: Images, seed: int) -> Score:
     """Which object of a known class is this? Fitted on half of each object's views, and scored on the others."""
-    train = _half(codes(labels, groups), np.where(views == "", np.arange(len(views)).astype(str), views), seed)
-    rows = capped(labels, groups, READ_POINTS, seed)
-    parts = [rows[labels[rows] == label] for label in np.unique(labels)]
-    answers = [_answers(features[part], groups[part], train[part]) for part in parts]
-    return _score(pd.concat(answers), "two objects of a class, with two views of one")
+    views = np.where(images.views == "", np.arange(len(images.views)).astype(str), images.views)
+    train = half(codes(images.labels, images.groups), views, seed)
+    rows = capped(images.labels, images.groups, READ_POINTS, seed)
+    classes = [rows[images.labels[rows] == label] for label in np.unique(images.labels)]
+    parts = [part for rows in classes for part in _read(images[rows], images.groups[rows], train[rows])]
+    return _score(parts, "two objects of a class, with two views of one")
 
 
-def view_probe(
-    features: np.ndarray, labels: np.ndarray, groups: np.ndarray, views: np.ndarray, seed: int
-) -> dict[str, Any] | Undefined:
+def view_probe(images: Images, seed: int) -> Score:
     """From where is this seen? Fitted on half of each class's objects, and scored on the others."""
-    rows = capped(labels, groups, READ_POINTS, seed)
-    rows = rows[views[rows] != ""]
-    answers = _answers(features[rows], views[rows], _half(labels, groups, seed)[rows])
-    return _score(answers, "two named views, and two objects of a class")
+    rows = capped(images.labels, images.groups, READ_POINTS, seed)
+    rows = rows[images.views[rows] != ""]
+    parts = _read(images[rows], images.views[rows], half(images.labels, images.groups, seed)[rows])
+    return _score(parts, "two named views, and two objects of a class")
 
 
-def variances(features: np.ndarray, labels: np.ndarray) -> dict[str, Any] | Undefined:
-    """The variance of unit-length features, split into its parts within and between classes."""
-    if not len(features):
-        return Undefined("there are no points")
-    unit = pd.DataFrame(normalize(features.astype(np.float64)))
-    centres = unit.groupby(labels).transform("mean").to_numpy()
-    within, between = (unit.to_numpy() - centres).var(axis=0).sum(), centres.var(axis=0).sum()
-    total = within + between
-    share = within / total if total > 1e-12 else Undefined("the features have collapsed")
-    return {"within": within, "between": between, "within_share": share}
+def view_neighbour(images: Images) -> Score:
+    """Does a test image's nearest image of another object of its class show its view? `part` is net of chance."""
+    parts = []
+    for label in np.unique(images.labels):
+        known = images[(images.labels == label) & (images.views != "")]
+        if len(set(known.groups)) > 1 and len(set(known.views)) > 1 and not known.train.all():
+            asked = known[~known.train]
+            other, same = asked.groups[:, None] != known.groups, asked.views[:, None] == known.views
+            nearest = np.where(other, pairwise_distances(asked.features, known.features), np.inf).argmin(axis=1)
+            chance = (same & other).sum(axis=1) / other.sum(axis=1)
+            parts.append(asked.answers(part=1.0 * (known.views[nearest] == asked.views), chance=chance))
+    summary, answers = _score(parts, "test images, two named views, and two objects of a class")
+    return Score(summary, answers.assign(part=answers["part"] - answers["chance"]))
+
+
+def variances(images: Images) -> Score:
+    """The variance of unit-length test features, split into its parts within and between classes."""
+    if images.train.all():
+        return Score(Undefined("there are no points"))
+    test = images[~images.train]
+    unit = pd.DataFrame(normalize(test.features.astype(np.float64)))
+    part, whole = (
+        ((unit - centre) ** 2).sum(axis=1) for centre in (unit.groupby(test.labels).transform("mean"), unit.mean())
+    )
+    summary = {"within": part.mean(), "between": max(whole.mean() - part.mean(), 0.0)}
+    if whole.mean() <= 1e-12:
+        return Score(summary | {"within_share": Undefined("the features have collapsed")})
+    return Score(summary | {"within_share": part.sum() / whole.sum()}, test.answers(part=part, whole=whole))
 
 
 def tsne(features: np.ndarray, seed: int) -> np.ndarray:

@@ -1,20 +1,24 @@
 """The records of a training run, from the arrays in its features.npz."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from toyshift.domains import DOMAINS
+from toyshift.domains import DOMAINS, Domain
 from toyshift.errors import UserError
-from toyshift.measure.alignment import FEWEST_DISTINCT, Points, measure
+from toyshift.measure import probes
+from toyshift.measure.alignment import FEWEST_DISTINCT, Points, axes, measure, plane_metrics
+from toyshift.measure.audit import audit
 from toyshift.measure.embed import scaled, standardised
 from toyshift.measure.options import MeasureOptions, ProbeOptions
-from toyshift.measure.probes import class_probe, object_probe, tsne, variances, view_probe
 from toyshift.measure.records import FORMAT, Undefined, plain
 from toyshift.measure.sample import capped, codes
+
+Scored = tuple[dict[str, Any], dict[str, pd.DataFrame]]  # a record, and the tables beside it by name
 
 
 def _finite(features: np.ndarray) -> np.ndarray:
@@ -23,8 +27,7 @@ def _finite(features: np.ndarray) -> np.ndarray:
     return features
 
 
-def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The alignment record, and the first seed's UMAP (label, domain, group, split, x, y)."""
+def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions, audited: bool = False) -> Scored:
     labels, domains = arrays["labels"], arrays["domains"]
     points = Points(
         features=_finite(arrays["features"]),
@@ -34,31 +37,62 @@ def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions) -> tu
         assigned=arrays["assigned"],
         train=arrays["splits"] == "train",
     )
-    return measure(points, DOMAINS, options)
+    record, embedding = measure(points, DOMAINS, options)
+    return record | ({"audit": audit(points, DOMAINS, options)} if audited else {}), {"embedding": embedding}
 
 
-def probe_run(
-    arrays: Mapping[str, np.ndarray], options: ProbeOptions, domain: str
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    """The probe record, and a t-SNE of a sample of `domain` (label, domain, group, view, x, y)."""
+def rescore(embedding: pd.DataFrame, options: MeasureOptions) -> dict[str, Any]:
+    """The cluster metrics of each layout in a stored embedding."""
+    layouts = [embedding[axes(place)].to_numpy() for place in range(len(options.seeds)) if axes(place)[0] in embedding]
+    points = Points(
+        features=layouts[0],
+        labels=embedding["label"].to_numpy(str),
+        sides=(embedding["domain"] == DOMAINS[1]).to_numpy(int),
+        groups=embedding["group"].to_numpy(int),
+        assigned=embedding.get("assigned", embedding["label"]).to_numpy(str),
+        train=(embedding["split"] == "train").to_numpy(),
+    )
+    return plain(plane_metrics(points, layouts, DOMAINS, options.sample_seed)["per_seed"])
+
+
+def probe_run(arrays: Mapping[str, np.ndarray], options: ProbeOptions, domain: Domain) -> Scored:
+    """With each object's answers, and a t-SNE of a sample of `domain`."""
     views = np.where(arrays["views"] == "", arrays["clips"], arrays["views"])  # Toybox names clips, but no views
-    columns = [_finite(arrays["features"]), arrays["labels"], arrays["groups"], views, arrays["splits"]]
-    parts = {name: [column[arrays["domains"] == name] for column in columns] for name in DOMAINS}
-    record: dict[str, Any] = {"format": FORMAT, "options": options.model_dump(), "probe": {}, "variance": {}}
+    both = probes.Images(
+        _finite(arrays["features"]), arrays["labels"], arrays["groups"], views, arrays["splits"] == "train"
+    )
+    images = {name: both[arrays["domains"] == name] for name in DOMAINS}
+    answers = {}
+
+    def score(name: str, side: Domain, read: Callable[[probes.Images], probes.Score]) -> dict[str, Any] | Undefined:
+        if not len(images[side].labels):
+            return Undefined(f"the run has no {side} features")
+        if len((found := read(images[side])).answers):
+            answers[name] = found.by_object()
+        return found.summary
+
     with threadpool_limits(1):  # the order of sums, and so the record, is then the same on any number of cores
-        for name, (features, labels, groups, _, splits) in parts.items():
-            absent = None if len(features) else Undefined(f"the run has no {name} features")
-            train = splits == "train"
-            record["probe"][name] = absent or class_probe(features, labels, groups, train)
-            record["variance"][name] = absent or variances(features[~train], labels[~train])
-        features, labels, groups, views, _ = parts["toy"]
-        for key, read in (("object", object_probe), ("view", view_probe)):
-            toys = len(features) > 0
-            record[key] = read(features, labels, groups, views, options.seed) if toys else record["probe"]["toy"]
-        features, labels, groups, views, _ = parts[domain]
-        rows = capped(np.zeros(len(labels)), labels, options.tsne_points, options.seed)  # spread over the classes
-        if len(np.unique(features[rows], axis=0)) < FEWEST_DISTINCT:
-            rows = rows[:0]
-        layout = scaled(tsne(standardised(features[rows]), options.seed)).round(4) if len(rows) else np.empty((0, 2))
-    embedding = pd.DataFrame({"label": labels[rows], "domain": domain, "group": groups[rows], "view": views[rows]})
-    return plain(record), embedding.assign(x=layout[:, 0], y=layout[:, 1])
+        record = {
+            "format": FORMAT,
+            "options": options.model_dump(),
+            "probe": {name: score(f"{name}_probe", name, probes.class_probe) for name in DOMAINS},
+            "variance": {name: score(f"{name}_within", name, probes.variances) for name in DOMAINS},
+            "object": score("object", "toy", partial(probes.object_probe, seed=options.seed)),
+            "view": score("view", "toy", partial(probes.view_probe, seed=options.seed)),
+            "view_neighbour": score("view_neighbour", "toy", probes.view_neighbour),
+            "answers": list(answers),
+        }
+        tables = {"embedding": _tsne(images[domain], domain, options)}
+    if answers:
+        tables["answers"] = pd.concat(answers, names=["score"]).reset_index()
+    return plain(record), tables
+
+
+def _tsne(images: probes.Images, domain: Domain, options: ProbeOptions) -> pd.DataFrame:
+    rows = capped(np.zeros(len(images.labels)), images.labels, options.tsne_points, options.seed)  # spread over classes
+    shown = images[rows if len(np.unique(images.features[rows], axis=0)) >= FEWEST_DISTINCT else rows[:0]]
+    layout = np.empty((0, 2))
+    if len(shown.labels):
+        layout = scaled(probes.tsne(standardised(shown.features), options.seed)).round(4)
+    embedding = pd.DataFrame({"label": shown.labels, "domain": domain, "group": shown.groups, "view": shown.views})
+    return embedding.assign(x=layout[:, 0], y=layout[:, 1])

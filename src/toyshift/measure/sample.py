@@ -19,3 +19,11 @@ def capped(clusters: np.ndarray, groups: np.ndarray, cap: int, seed: int) -> np.
     rows = np.random.default_rng(seed).permutation(len(clusters))
     rows = rows[np.argsort(turns(codes(clusters[rows], groups[rows])), kind="stable")]
     return np.sort(rows[turns(clusters[rows]) < cap])
+
+
+def half(strata: np.ndarray, units: np.ndarray, seed: int) -> np.ndarray:
+    """A mask of every other unit of each stratum, in a random order."""
+    _, first, unit = np.unique(codes(strata, units), return_index=True, return_inverse=True)
+    order = np.random.default_rng(seed).permutation(len(first))
+    chosen = order[turns(strata[first][order]) % 2 == 0]
+    return np.isin(unit, chosen)

@@ -1,15 +1,18 @@
 """The main paper's tables: the design, the three experiments, and alignment in detail."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from toyshift.domains import DOMAINS
 from toyshift.report import published
+from toyshift.report.intervals import Estimate
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table
 
-INTERVAL = "Brackets are 95% bootstrap intervals over test objects, and over seeds where there are several."
+INTERVAL = "Brackets are 95% intervals over test objects, and over seeds where there are several."
+SPREAD = "Overlap has an interval over seeds, or with one seed ± its standard deviation over UMAP seeds."
 SETTING = Column("setting", "Setting")
 UNPRUNED = "overlap_all_points_per_point"
 FULL_SPACE = {
@@ -35,7 +38,7 @@ def experiment(study: Records, name: str) -> Table:
         columns += [Column(key, "ours", group, form), Column(f"published_{key}", "publ.", group, form)]
     legend = (
         f"Test accuracy in percent; cluster density and overlap per point, the latter on unpruned points. {INTERVAL} "
-        "± is the standard deviation over UMAP seeds. Published values (publ.) are on Toybox and IN-12, "
+        f"{SPREAD} Published values (publ.) are on Toybox and IN-12, "
         f"with density and overlap divided by their {published.POINTS:,} points."
     )
     if "scrambled" in labels:
@@ -53,11 +56,7 @@ def experiment(study: Records, name: str) -> Table:
 def _clusters(runs: Runs) -> dict[str, Any]:
     row: dict[str, Any] = {}
     for domain in DOMAINS:
-        sizes = [
-            entry[domain]["n"] for entry in (runs.each[0].measure.get("classes") or {}).values() if entry.get(domain)
-        ]
-        points = np.mean([size for size in sizes if size] or [np.nan])
-        density = runs.mean("measure", "density", domain)
+        points, density = runs.points(domain), runs.mean("measure", "density", domain)
         row |= {
             f"{domain}_points": points,
             f"{domain}_density": density,
@@ -70,6 +69,7 @@ def _clusters(runs: Runs) -> dict[str, Any]:
     for key in overlaps:
         row[key] = runs.mean("measure", key)
         if key.endswith("per_point"):
+            row[key] = (len(runs.each) > 1 and runs.over_seeds("measure", key)) or row[key]
             row[f"{key}_sd"] = float(np.sqrt((runs.values("measure", "spread", key) ** 2).mean()))
     return row | published.experiment(runs.name)
 
@@ -88,10 +88,19 @@ def clusters(study: Records) -> Table:
     ]
     legend = (
         "The cluster metrics in detail: points in a cluster, the share that pruning keeps, and overlap on core points, "
-        "on unpruned points and of the two pooled domains. ± is the standard deviation over UMAP seeds. "
-        f"Sums grow with the points, and the published ones (Toybox and IN-12) are over {published.POINTS:,}."
+        "on unpruned points and of the two pooled domains. "
+        f"{SPREAD} Sums grow with the points, and the published ones (Toybox and IN-12) are over {published.POINTS:,}."
     )
     return Table([start(runs) | _clusters(runs) for runs in rows], columns, legend, study.describe(rows))
+
+
+def _with_jackknife(runs: Runs, *keys: str) -> Estimate | None:
+    """Over seeds, and over the objects that each run's own interval covers."""
+    if not (estimate := runs.over_seeds("measure", *keys, "value")):
+        return None
+    below, above = (abs(runs.mean("measure", *keys, "interval", end) - estimate.value) for end in (0, 1))
+    most = 0.5 if keys[-1] == "domain_probe_error" else 1
+    return replace(estimate, limits=(0, most), further=max(below, above))  # a limit may have cut the other end
 
 
 def alignment(study: Records) -> Table:
@@ -104,10 +113,8 @@ def alignment(study: Records) -> Table:
         for pairs, section in pairings.items():
             row = start(runs) | {"pairs": pairs}
             for key in FULL_SPACE:
-                row[key] = runs.mean("measure", section, key, "value")
+                row[key] = _with_jackknife(runs, section, key)
                 row |= {f"{key}_{level}": runs.mean("measure", section, key, level) for level in ("chance", "ceiling")}
-                row[f"{key}_low"] = runs.mean("measure", section, key, "interval", 0)
-                row[f"{key}_high"] = runs.mean("measure", section, key, "interval", 1)
             values.append(row)
     columns = [SETTING, Column("pairs", "Classes paired")]
     for key, label in FULL_SPACE.items():
@@ -118,7 +125,7 @@ def alignment(study: Records) -> Table:
         "Alignment in the full feature space, without UMAP. Higher is more aligned. Mixing is at most 1, and the "
         "probe's error 0.5. Chance for class mixing is its value with classes paired at random. The ceiling of "
         "neighbour accuracy is its value within a domain, and its chance one over the number of classes. Brackets are "
-        "the runs' mean 95% jackknife interval over objects, which does not cover seeds."
+        "95% intervals over the measured objects, by the jackknife, and over seeds where there are several."
     )
     return Table(values, columns, legend, study.describe(rows))
 

@@ -1,26 +1,30 @@
-"""Bootstrap intervals that resample test objects, and seeds where there are several."""
+"""Estimates whose intervals cover both seeds and test objects. Differences stay paired in both."""
 
-import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
-
-DRAWS = 1000
+import pandas as pd
+from scipy.special import stdtrit
 
 
 @dataclass(frozen=True)
 class Estimate:
-    value: float
-    draws: np.ndarray
+    seeds: np.ndarray  # each seed's value
+    # For each test set, how far each object (row) pulls each seed's value (column) from where the others put it.
+    pulls: dict[str, pd.DataFrame] = field(default_factory=dict)
+    limits: tuple[float, float] = (-math.inf, math.inf)  # of the quantity itself
+    further: float = 0  # half the width of an interval from another source, which does not carry into sums
 
     @property
+    def value(self) -> float:
+        return float(self.seeds.mean())
+
+    @cached_property
     def interval(self) -> tuple[float, float]:
-        """The central 95% of the draws."""
-        low, high = np.quantile(self.draws, [0.025, 0.975])
-        return float(low), float(high)
+        return self.bounds(0.95)
 
     @property
     def sign(self) -> int:
@@ -28,35 +32,52 @@ class Estimate:
         low, high = self.interval
         return (low > 0) - (high < 0)
 
+    def bounds(self, level: float) -> tuple[float, float]:
+        reach = self.reach(level, len(self.seeds))
+        low, high = np.clip([self.value - reach, self.value + reach], *self.limits)
+        return float(low), float(high)
+
+    def reach(self, level: float, seeds: int) -> float:
+        """Half the width of Student's interval, or with another number of seeds a forecast of it."""
+        have = len(self.seeds)
+        parts = [(self.seeds.var(ddof=1) / seeds, seeds - 1)] if have > 1 else []  # variance, degrees of freedom
+        for table in self.pulls.values():
+            pulls = table.to_numpy()
+            if (count := len(pulls)) > 1:
+                total = (pulls.mean(axis=1) ** 2).sum()
+                passing = min(total, pulls.var(axis=1, ddof=1).sum() / have) if have > 1 else 0  # seeds average it out
+                parts.append(((total - passing * (1 - have / seeds)) * count / (count - 1), count - 1))
+        if (variance := sum(part for part, _ in parts)) < 1e-20:
+            return self.further or (0.0 if parts else math.nan)
+        freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)  # Welch and Satterthwaite
+        return math.hypot(stdtrit(freedom, (1 + level) / 2) * math.sqrt(variance), self.further)
+
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value - other.value, self.draws - other.draws)
+        return combined([1, -1], [self, other])
 
 
-@lru_cache(maxsize=8)
-def _weights(units: tuple[Any, ...]) -> np.ndarray:
-    """How often each draw holds each unit. The same units get the same draws, which pairs their differences."""
-    count = len(units)
-    picks = np.random.default_rng(zlib.crc32(repr(units).encode())).integers(count, size=(DRAWS, count))
-    return np.array([np.bincount(row, minlength=count) for row in picks], dtype=float)
+def combined(weights: Sequence[float] | np.ndarray, estimates: Sequence[Estimate]) -> Estimate:
+    """The weighted sum, seed by seed and object by object."""
+    pulls: dict[str, pd.DataFrame] = {}
+    for weight, estimate in zip(weights, estimates, strict=True):
+        for name, table in estimate.pulls.items():
+            pulls[name] = pulls[name].add(weight * table, fill_value=0) if name in pulls else weight * table
+    return Estimate(np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates]), pulls)
 
 
-def accuracy(seeds: Sequence[Mapping[Any, Sequence[int]]]) -> Estimate:
-    """Percent of images right, as a mean over seeds. Each seed maps its test objects to (right, all) images."""
-    objects = tuple(sorted({name for answers in seeds for name in answers}))
-    right, total = np.array([[answers.get(name, (0, 0)) for name in objects] for answers in seeds], dtype=float).T
-    by_object, by_seed = _weights(objects), _weights(tuple(range(len(seeds))))
-    shown = by_object @ total
-    by_seed = by_seed * (shown > 0)  # with a split by frame, a draw may hold none of one seed's few objects
-    shares = by_object @ right / shown.clip(min=1)
-    draws = (shares * by_seed).sum(axis=1) / by_seed.sum(axis=1).clip(min=1)
-    return Estimate(100 * float((right.sum(axis=0) / total.sum(axis=0)).mean()), 100 * draws)
+def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0) -> Estimate:
+    """A ratio of sums, such as right answers over images. Each seed's table has `part` and `whole` for each object."""
+    values, pulls = [], []
+    for table in seeds:
+        part, whole = table["part"].to_numpy(), table["whole"].to_numpy()
+        values.append(100 * part.sum() / whole.sum())
+        pulls.append(pd.Series((100 * part - values[-1] * whole) / whole.sum(), table.index))
+    return Estimate(np.array(values), {test_set: pd.concat(pulls, axis=1).fillna(0)}, (least, 100))
 
 
 def slopes(design: np.ndarray, outcomes: Sequence[Estimate]) -> list[Estimate] | None:
-    """Least-squares slopes on the design's columns, fitted to every draw. None if it cannot tell them apart."""
+    """Least-squares slopes on the design's columns. None if it cannot tell them apart."""
     full = np.column_stack([design, np.ones(len(design))])
     if np.linalg.matrix_rank(full) < full.shape[1]:
         return None
-    fit = np.linalg.pinv(full)[:-1]
-    values, draws = fit @ [e.value for e in outcomes], fit @ np.array([e.draws for e in outcomes])
-    return [Estimate(float(value), row) for value, row in zip(values, draws, strict=True)]
+    return [combined(weights, outcomes) for weights in np.linalg.pinv(full)[:-1]]

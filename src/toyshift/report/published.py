@@ -1,9 +1,11 @@
 """The papers' own values, from data/published."""
 
 import csv
+from collections.abc import Iterable
 from functools import cache
 
 from toyshift.project import definition
+from toyshift.report.table import number
 
 POINTS = 1500  # in each published cluster
 
@@ -21,6 +23,7 @@ def experiment(setting: str) -> dict[str, float]:
             found = {key: float(row[key]) for key in ("toy_accuracy", "web_accuracy")}
             for key in ("toy_density", "web_density", "overlap_all_points"):
                 found |= {key: float(row[key]), f"{key}_per_point": float(row[key]) / POINTS}
+            found["density_ratio"] = found["web_density"] / found["toy_density"]
     return {f"published_{key}": value for key, value in found.items()}
 
 
@@ -29,3 +32,22 @@ def toddlernet(objective: str, domain: str) -> dict[str, float | str]:
         if (row["objective"], row["domain"]) == (objective, domain):
             return {"published_accuracy": float(row["accuracy"]), "published_dataset": row["dataset"]}
     return {}
+
+
+def _range(values: list[float], form: str) -> str:
+    return " to ".join(dict.fromkeys(number(value, form) for value in (min(values), max(values))))
+
+
+def levels(key: str, settings: Iterable[str]) -> str:
+    return _range([experiment(name)[f"published_{key}"] for name in settings], ".1f")
+
+
+def gains(key: str, settings: Iterable[str], baseline: str) -> str:
+    key = f"published_{key}"
+    return _range([experiment(name)[key] - experiment(baseline)[key] for name in settings], "+.1f")
+
+
+def lead(first: tuple[str, str], second: tuple[str, str]) -> str:
+    """The difference of two of ToddlerNet's cells, each an objective and a domain."""
+    ahead, behind = (float(toddlernet(*cell)["published_accuracy"]) for cell in (first, second))
+    return number(ahead - behind, "+.1f")

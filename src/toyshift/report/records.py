@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
 from toyshift.files import read_json, run_digest
 from toyshift.project import OWN_STUDY
-from toyshift.report.intervals import Estimate, accuracy
+from toyshift.report.intervals import Estimate, percent
 
 PAPERS_SOURCES = {"toybox", "in12", "lab", "cifar10"}
 TEXT_COLUMNS = ("domain", "class", "object", "label", "group", "view")
@@ -22,6 +23,10 @@ TEXT_COLUMNS = ("domain", "class", "object", "label", "group", "view")
 
 class NotRecordedError(UserError):
     """A run is missing, or was made with other parameters."""
+
+
+class UntestableError(UserError):
+    """A study's design does not allow a comparison."""
 
 
 def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
@@ -65,16 +70,15 @@ class Run:
         return self._scored("probes", "probed", "probe")
 
     @cached_property
-    def answers(self) -> dict[str, dict[tuple[str, str], list[int]]]:
-        """For each domain and test object: the images it got right, and all its images."""
+    def answers(self) -> dict[str, pd.DataFrame]:
+        """For each domain and test object: the images it got right (`part`), and all its images (`whole`)."""
         table = self.read("runs", "predictions.csv.gz")
-        found: dict[str, dict[tuple[str, str], list[int]]] = {}
-        columns = (table[name].tolist() for name in ("domain", "class", "object", "correct"))
-        for domain, label, name, correct in zip(*columns, strict=True):
-            counts = found.setdefault(domain, {}).setdefault((label, name), [0, 0])
-            counts[0] += correct
-            counts[1] += 1
-        return found
+        return _by_object(table.assign(part=table["correct"], whole=1), "domain")
+
+    @cached_property
+    def probe_answers(self) -> dict[str, pd.DataFrame]:
+        """The same for each score of the probes. Empty for records that hold only the totals."""
+        return _by_object(self.read("probes", "answers.csv.gz"), "score") if self.probe.get("answers") else {}
 
     def read(self, kind: str, file: str) -> pd.DataFrame:
         path = self._existing(kind, file)
@@ -111,6 +115,17 @@ class Run:
         return NotRecordedError(f"The run {self} of {self.study.name} {what}. Make it with: {command}")
 
 
+def _by_object(table: pd.DataFrame, kind: str) -> dict[str, pd.DataFrame]:
+    kinds, objects = table[kind].to_numpy(), (table["class"] + "/" + table["object"]).to_numpy()
+    found = {}
+    for name in pd.unique(kinds):
+        rows = kinds == name
+        places, names = pd.factorize(objects[rows])
+        sums = {column: np.bincount(places, table[column].to_numpy()[rows]) for column in ("part", "whole")}
+        found[name] = pd.DataFrame(sums, pd.Index(names, dtype=object))
+    return found
+
+
 @dataclass(frozen=True)
 class Runs:
     """One setting, over seeds: a row of a table."""
@@ -142,7 +157,24 @@ class Runs:
     def accuracy(self, domain: str) -> Estimate | None:
         if domain not in self.each[0].record["accuracy"]:
             return None
-        return accuracy([run.answers[domain] for run in self.each])
+        return percent(domain, [run.answers[domain] for run in self.each])
+
+    def probed(self, score: str) -> Estimate | None:
+        """One score of the probes, in percent."""
+        if not all(score in run.probe_answers for run in self.each):
+            return None
+        test_set, least = "web" if score.startswith("web") else "toy", -100 * (score == "view_neighbour")
+        return percent(test_set, [run.probe_answers[score] for run in self.each], least)
+
+    def over_seeds(self, kind: str, *keys: str | int) -> Estimate | None:
+        """None if any seed's value is undefined."""
+        values = self.values(kind, *keys)
+        return None if np.isnan(values).any() else Estimate(values)
+
+    def points(self, domain: str) -> float:
+        """The mean size of a measured cluster."""
+        classes = self.each[0].measure.get("classes") or {}
+        return float(np.mean([n for entry in classes.values() if (n := entry.get(domain, {}).get("n"))] or [np.nan]))
 
 
 @dataclass(frozen=True)
@@ -177,8 +209,33 @@ class Records:
         tables = self.params["tables"]
         return [self._runs(name, next((t for t in tables if name in tables[t]), None)) for name in settings]
 
+    def needed(self, *settings: str) -> list[Runs]:
+        """The rows of settings that a claim's test cannot do without."""
+        if not settings or not set(settings) <= set(self.params["settings"]):
+            raise UntestableError("the study lacks the settings")
+        return self.rows_of(settings)
+
+    @cached_property
+    def _opened(self) -> dict[tuple[str, str | None], Runs]:
+        return {}
+
     def _runs(self, setting: str, table: str | None) -> Runs:
-        return Runs([Run(self, setting, seed, table) for seed in self.params["seeds"]])
+        """Kept, so that tables which share a run read it once."""
+        runs = Runs([Run(self, setting, seed, table) for seed in self.params["seeds"]])
+        return self._opened.setdefault((setting, table), runs)
+
+    @cached_property
+    def begun(self) -> bool:
+        return any((self.results / "runs").glob("*/record.json"))
+
+    @cached_property
+    def summary(self) -> str:
+        """The data, scale and seeds of all that is recorded."""
+        whole = []
+        for runs in self.rows_of(self.params["settings"]):
+            with suppress(NotRecordedError):
+                whole += [runs] if all(run.record for run in runs.each) else []
+        return self.describe(whole) if whole else f"{self.name} ({self.params['title']}). Not run."
 
     def describe(self, rows: list[Runs]) -> str:
         """The data, scale and seeds behind these rows."""

@@ -25,6 +25,11 @@ def number(value: float, form: str = ".1f") -> str:
     return UNDEFINED if pd.isna(value) else format(value, re.sub(r"^\+?", r"\g<0>z", form)).replace("-", "−")
 
 
+def shown(estimate: Estimate, form: str = ".1f") -> str:
+    low, high = estimate.interval
+    return number(estimate.value, form) + f" [{number(low, form)}, {number(high, form)}]" * (not math.isnan(low))
+
+
 @dataclass(frozen=True)
 class Table:
     rows: list[dict[str, Any]]  # a value is text, a number or an Estimate
@@ -52,10 +57,10 @@ class Table:
         return [column for column in self.columns if column.key in self.data and self.data[column.key].notna().any()]
 
     def cells(self, columns: list[Column]) -> list[list[str]]:
-        return [[_cell(row, column) for column in columns] for row in self.data.to_dict("records")]
+        return [[_cell(row, column) for column in columns] for row in self.rows]
 
     def csv(self) -> str:
-        data = spreadsheet_safe(self.data.assign(source=self.source))
+        data = spreadsheet_safe(self.data if "source" in self.data else self.data.assign(source=self.source))
         return data.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
     def text(self) -> str:
@@ -73,12 +78,11 @@ class Table:
 
 def _cell(row: dict[Any, Any], column: Column) -> str:
     value = row.get(column.key, math.nan)
+    if isinstance(value, Estimate):
+        return shown(value, column.format)
     if pd.isna(value):
         return UNDEFINED
     if not column.format:
         return str(value)
-    text = number(value, column.format)
-    low, high, sd = (row.get(f"{column.key}_{end}", math.nan) for end in ("low", "high", "sd"))
-    if pd.notna(low) and pd.notna(high):
-        return f"{text} [{number(low, column.format)}, {number(high, column.format)}]"
-    return f"{text} ± {number(sd, column.format)}" if pd.notna(sd) else text
+    sd = row.get(f"{column.key}_sd", math.nan)
+    return number(value, column.format) + f" ± {number(sd, column.format)}" * pd.notna(sd)

@@ -5,11 +5,13 @@ from functools import partial
 
 from toyshift.errors import UserError
 from toyshift.report.alignment_tables import alignment, clusters, design, experiment, search
+from toyshift.report.claim_tables import claims, evidence
 from toyshift.report.records import Records
 from toyshift.report.table import Table
 from toyshift.report.toddlernet_tables import leakage, objectives, toddlernet, views, worth
 
 TODDLERNET = {"toddlernet": toddlernet, "objectives": objectives, "leakage": leakage, "views": views}
+ACROSS_STUDIES = {"claims": claims, "evidence": evidence}
 
 
 def available(study: Records) -> dict[str, Callable[[Records], Table]]:
@@ -26,7 +28,7 @@ def available(study: Records) -> dict[str, Callable[[Records], Table]]:
         found["design"] = design
     if any(setting["search"] for setting in params["settings"].values()):
         found["search"] = search
-    return found
+    return found | {name: table for name, table in ACROSS_STUDIES.items() if name not in found}
 
 
 def build(study: Records, name: str) -> Table:

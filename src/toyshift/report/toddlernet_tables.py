@@ -1,5 +1,6 @@
 """ToddlerNet's tables: as published, and with objective, split, objects and views varied one at a time."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,11 @@ from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
 from toyshift.report import published
 from toyshift.report.alignment_tables import INTERVAL, start
-from toyshift.report.intervals import slopes
+from toyshift.report.intervals import Estimate, slopes
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table
 
+NAMES = {"cross-entropy": "cross-entropy", "supcon": "SupCon"}
 OBJECTIVE, DOMAIN = Column("objective", "Objective"), Column("domain", "Trained on")
 SEEN = [
     Column("test_objects", "all", "Test objects", ",.0f"),
@@ -44,12 +46,21 @@ def toddlernet(study: Records) -> Table:
     return Table(values, columns, legend, study.describe(rows))
 
 
-def _are_matched(rows: list[Runs]) -> bool:
-    efforts = set()
-    for setting in (runs.setting for runs in rows):
-        recipe, copies = setting["recipe"], 2 if setting["objective"] == "supcon" else 1
-        efforts.add((setting["domains"][0], recipe["augmentation"], recipe["steps"] * recipe["batch"] * copies))
-    return len(efforts) == len({domain for domain, *_ in efforts})
+def images_seen(runs: Runs) -> int:
+    """Images through the encoder while it learns. SupCon passes two copies of each."""
+    recipe = runs.setting["recipe"]
+    return recipe["steps"] * recipe["batch"] * (2 if runs.setting["objective"] == "supcon" else 1)
+
+
+def _equal(rows: list[Runs], quantity: Callable[[Runs], Any]) -> str:
+    """Whether it is the same for all that train on one domain."""
+    kinds = {(runs.setting["domains"][0], quantity(runs)) for runs in rows}
+    return "equal" if len(kinds) == len(dict(kinds)) else "UNEQUAL"
+
+
+def _probed(runs: Runs, score: str, *total: str) -> Estimate | float:
+    """In percent, with an interval if the records keep each object's answers."""
+    return runs.probed(score) or 100 * runs.mean("probe", *total)
 
 
 def objectives(study: Records) -> Table:
@@ -58,24 +69,30 @@ def objectives(study: Records) -> Table:
     for runs in rows:
         row = _own_domain(runs)
         for domain in DOMAINS:
-            row[f"{domain}_probe"] = 100 * runs.mean("probe", "probe", domain, "accuracy")
+            row[f"{domain}_probe"] = _probed(runs, f"{domain}_probe", "probe", domain, "accuracy")
         for key in ("within", "between", "within_share"):
             row[key] = runs.mean("probe", "variance", row["domain"], key)
+        row["within_percent"] = _probed(runs, f"{row['domain']}_within", "variance", row["domain"], "within_share")
         for key in ("object", "view"):
-            row |= {f"{key}_{end}": 100 * runs.mean("probe", key, end) for end in ("accuracy", "chance")}
-        values.append(row)
+            row[f"{key}_accuracy"] = _probed(runs, key, key, "accuracy")
+            row[f"{key}_chance"] = 100 * runs.mean("probe", key, "chance")
+        values.append(row | {"view_neighbour": runs.probed("view_neighbour")})
     columns = [OBJECTIVE, DOMAIN, Column("accuracy", "Accuracy", "", ".1f")]
     columns += [Column(f"{domain}_probe", domain, "Class probe", ".1f") for domain in DOMAINS]
-    columns += [Column(key, key, "Variance", ".2f") for key in ("within", "between")]
+    columns.append(Column("within_percent", "Within class", "", ".1f"))
     for key in ("object", "view"):
         group = f"{key.capitalize()} probe"
-        columns += [Column(f"{key}_accuracy", "right", group, ".1f"), Column(f"{key}_chance", "chance", group, ".1f")]
+        columns += [Column(f"{key}_accuracy", "right", group, ".0f"), Column(f"{key}_chance", "chance", group, ".0f")]
+    columns.append(Column("view_neighbour", "Same view", "", "+.1f"))
+    augmentation = _equal(rows, lambda runs: runs.setting["recipe"]["augmentation"])
     legend = (
-        f"The two objectives, {'at' if _are_matched(rows) else 'NOT at'} equal augmentation and equal images through "
-        f"the encoder. {INTERVAL} Linear probes of the frozen encoder read the class in each domain, and the object "
-        "and view of toys, in percent. Variance is of the trained domain's unit-length test features, by class."
+        f"The two objectives, in percent. {INTERVAL} Linear probes of the frozen encoder read the class in each "
+        "domain, and the object and view of toys. Within class is that share of the variance of the trained domain's "
+        "unit-length test features. Same view is how much more often than by chance a test toy's nearest image of "
+        "another toy of its class shows its view."
     )
-    return Table(values, columns, legend, study.describe(rows))
+    terms = f"Augmentation is {augmentation}, and images through the encoder are {_equal(rows, images_seen)}."
+    return Table(values, columns, legend, f"{study.describe(rows)} {terms}")
 
 
 def leakage(study: Records) -> Table:

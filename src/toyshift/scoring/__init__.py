@@ -53,7 +53,7 @@ def score(
     points, names, notes = checked(features, given, chosen.cap, embedded)
     record, embedding = measure(points, names, chosen, embedded)
     record["notes"] = file_notes + notes + record["notes"]
-    return Score(record, embedding.drop(columns="split"))
+    return Score(record, embedding[["label", "domain", "group", "x", "y"]])
 
 
 def _options(options: dict[str, Any]) -> MeasureOptions:

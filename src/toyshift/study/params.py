@@ -11,7 +11,7 @@ from toyshift.errors import UserError
 from toyshift.learn.run import Run
 from toyshift.learn.search import trials
 from toyshift.learn.setting import Setting
-from toyshift.measure.options import MeasureOptions, ProbeOptions
+from toyshift.measure.options import ProbeOptions, RunOptions
 from toyshift.project import read_params
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]  # names enter paths and commands
@@ -28,7 +28,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     settings: dict[Name, Setting]
     measured: list[Name] = []  # settings whose alignment is measured
     probed: list[Name] = []  # settings whose features are probed
-    measure: MeasureOptions = MeasureOptions()
+    measure: RunOptions = RunOptions()
     probe: ProbeOptions = ProbeOptions()
     tables: dict[Name, list[Name]]
     analyses: list[Name] = []
@@ -39,6 +39,8 @@ class Study(BaseModel, frozen=True, extra="forbid"):
         listed = {*self.measured, *self.probed, *(name for names in self.tables.values() for name in names)}
         if unknown := listed - set(self.settings):
             raise ValueError(f"{', '.join(sorted(unknown))} is listed, but is not a row of settings")
+        if unmeasured := set(self.measure.audited) - set(self.measured):
+            raise ValueError(f"{', '.join(sorted(unmeasured))} is audited, but is not listed under measured")
         if len(set(self.seeds)) < len(self.seeds):
             raise ValueError("a seed is listed twice")
         if bare := [name for name in self.measured + self.probed if not self.settings[name].recipe.points]:

@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from toyshift.errors import UserError
 from toyshift.files import code_digest, digest, read_json, run_digest, write_csv, write_json
 from toyshift.learn import search
 from toyshift.learn.run import Run
 from toyshift.study.params import Study
+
+if TYPE_CHECKING:
+    from toyshift.measure.runs import Scored
 
 MEASURE_CODE = code_digest("measure")
 
@@ -58,7 +60,8 @@ def train(study: Study, setting: str, seed: int) -> None:
 def measure(study: Study, setting: str, seed: int) -> None:
     from toyshift.measure.runs import measure_run
 
-    _score(study, f"{setting}-{seed}", "measure", partial(measure_run, options=study.measure))
+    work = partial(measure_run, options=study.measure, audited=setting in study.measure.audited)
+    _score(study, f"{setting}-{seed}", "measure", work)
 
 
 def probe(study: Study, setting: str, seed: int) -> None:
@@ -91,20 +94,24 @@ def _scoring_key(study: Study, run: str, kind: str) -> str | None:
 
 def _is_scored(study: Study, run: str, kind: str) -> bool:
     folder = study.results / f"{kind}s" / run
-    whole = (folder / "record.json").exists() and (folder / "embedding.csv.gz").exists()
-    return whole and read_json(folder / "record.json")["key"] == _scoring_key(study, run, kind)
+    if not ((folder / "record.json").exists() and (folder / "embedding.csv.gz").exists()):
+        return False
+    record = read_json(folder / "record.json")
+    whole = not record.get("answers") or (folder / "answers.csv.gz").exists()
+    return whole and record["key"] == _scoring_key(study, run, kind)
 
 
-def _score(study: Study, run: str, kind: str, work: Callable[..., tuple[dict[str, Any], pd.DataFrame]]) -> None:
+def _score(study: Study, run: str, kind: str, work: Callable[..., "Scored"]) -> None:
     source, folder = study.artifacts / "runs" / run, study.results / f"{kind}s" / run
     if not (key := _scoring_key(study, run, kind)):
         raise UserError(f"{run} has not been trained here. Run: toyshift run --study {study.study}")
     if _is_scored(study, run, kind):
         return
     with np.load(source / "features.npz") as arrays:
-        values, points = work(dict(arrays))
+        values, tables = work(dict(arrays))
     (folder / "record.json").unlink(missing_ok=True)
-    write_csv(folder / "embedding.csv.gz", points)
+    for name, table in tables.items():
+        write_csv(folder / f"{name}.csv.gz", table)
     write_json(folder / "record.json", values | {"key": key, "run": run_digest(read_json(source / "record.json"))})
 
 

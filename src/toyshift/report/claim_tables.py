@@ -1,0 +1,99 @@
+"""The claims judged on studies' records: a verdict for each, and the comparisons behind it."""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from toyshift.report.claims import CLAIMS, Claim
+from toyshift.report.records import NotRecordedError, Records, UntestableError
+from toyshift.report.table import Column, Table, shown
+from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, Comparison, remedy, verdict, verdicts
+
+RULES = (
+    "A claim is supported if the 95% interval of every comparison meets its rule, and contradicted if one comparison "
+    "surely misses it, at a level that the comparisons share. Intervals cover seeds, and test objects where there are "
+    "any. A verdict on stand-in data is about that data: it neither confirms nor refutes the figures on Toybox."
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: Claim
+    study: Records
+    comparisons: list[Comparison]
+    obstacle: str = ""  # why there are none
+
+    @property
+    def verdict(self) -> str:
+        return verdict(self.comparisons)
+
+    @property
+    def remedy(self) -> str:
+        return remedy(self.comparisons) if self.verdict == INCONCLUSIVE else ""
+
+    @property
+    def evidence(self) -> list[dict[str, Any]]:
+        return [
+            {"number": self.claim.number, "study": self.study.name, "comparison": each.name, "estimate": each.estimate}
+            | {"unit": each.unit, "rule": str(each.rule), "verdict": found}
+            for each, found in zip(self.comparisons, verdicts(self.comparisons), strict=True)
+            if found != NOT_TESTED
+        ]
+
+
+def judge(claim: Claim, study: Records) -> Finding:
+    if not study.begun:
+        return Finding(claim, study, [], "the study has not been run")
+    try:
+        comparisons = list(claim.compare(study))
+    except (UntestableError, NotRecordedError) as error:
+        return Finding(claim, study, [], str(error))
+    if verdict(comparisons) == NOT_TESTED:
+        return Finding(claim, study, [], "its records lack the values to compare")
+    return Finding(claim, study, comparisons)
+
+
+def _sources(studies: Iterable[Records]) -> str:
+    return "\n".join(study.summary for study in studies)
+
+
+class _Claims(Table):
+    def text(self) -> str:
+        """Claim by claim, since the prose would not fit columns."""
+        lines = []
+        for _, group in groupby(self.rows, lambda row: row["number"]):
+            first, *_ = rows = list(group)
+            entries = [("test", first["test"]), ("published", first["published"])]
+            for row in rows:
+                needs = f" It would take {row['to_settle']}." * bool(row["to_settle"])
+                entries.append((row["study"], f"{row['verdict'].upper()}: {row['ours'].rstrip('.')}.{needs}"))
+            lines.append(f"{first['number']}. {first['claim']}")
+            for name, text in entries:
+                lines += textwrap.wrap(text, 110, initial_indent=f"   {name:<10} ", subsequent_indent=" " * 14)
+            lines.append("")
+        return "\n".join(lines).rstrip()
+
+
+def claims(*studies: Records) -> Table:
+    rows = []
+    for claim in CLAIMS:
+        start = {"number": claim.number, "claim": claim.statement, "test": claim.test, "published": claim.published()}
+        for finding in (judge(claim, study) for study in studies):
+            parts = [f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']}" for row in finding.evidence]
+            rules = " or ".join(dict.fromkeys(row["rule"] for row in finding.evidence))
+            ours = finding.obstacle or f"{'; '.join(parts)} (rule: {rules})"
+            rows.append(start | {"study": finding.study.name, "verdict": finding.verdict, "ours": ours})
+            rows[-1] |= {"to_settle": finding.remedy, "source": finding.study.summary}
+    columns = [Column(key, key.capitalize()) for key in ("number", "claim", "study", "verdict")]
+    return _Claims(rows, columns, RULES, _sources(studies))
+
+
+def evidence(*studies: Records) -> Table:
+    rows = [
+        row | {"source": study.summary} for claim in CLAIMS for study in studies for row in judge(claim, study).evidence
+    ]
+    columns = [Column("number", "Claim"), Column("study", "Study"), Column("comparison", "Comparison")]
+    columns += [Column("estimate", "Estimate", "", "+.2f"), Column("unit", "Unit"), Column("rule", "Rule")]
+    return Table(rows, [*columns, Column("verdict", "Verdict")], RULES, _sources(studies))

@@ -1,0 +1,84 @@
+"""From intervals to verdicts: the rule for one comparison, and for a claim that rests on several."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from toyshift.report.intervals import Estimate
+from toyshift.report.table import number
+
+SUPPORTED, CONTRADICTED, INCONCLUSIVE, NOT_TESTED = "supported", "contradicted", "inconclusive", "not tested"
+ERROR = 0.05
+MOST_SEEDS = 100  # past this, seeds are no practical remedy
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: Literal["gain", "at least", "within"]
+    margin: float
+
+    def __str__(self) -> str:
+        margin = number(self.margin, "g")
+        return {"gain": f"above 0, reaching {margin}", "at least": f"above {margin}", "within": f"within ±{margin}"}[
+            self.kind
+        ]
+
+    def holds(self, low: float, high: float) -> bool:
+        if self.kind == "within":
+            return -self.margin < low and high < self.margin
+        return low > self.margin if self.kind == "at least" else low > 0 and high >= self.margin
+
+    def fails(self, low: float, high: float) -> bool:
+        """A gain fails if it is surely under the margin: reversed, absent, or too small to matter."""
+        return (low > self.margin or high < -self.margin) if self.kind == "within" else high < self.margin
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    estimate: Estimate | None  # None where the study cannot make it
+    rule: Rule
+    unit: str = "points"
+
+    def verdict(self, among: int = 1, seeds: int | None = None) -> str:
+        """With `seeds`, the verdict to expect from that many, if the estimate and its spread stay as they are."""
+        if not (estimate := self.estimate) or not math.isfinite(estimate.value):
+            return NOT_TESTED
+        if len(estimate.seeds) < 2:
+            return INCONCLUSIVE
+
+        def bounds(error: float) -> tuple[float, float]:
+            reach = estimate.reach(1 - error, seeds or len(estimate.seeds))
+            return estimate.value - reach, estimate.value + reach
+
+        if self.rule.fails(*bounds(ERROR / among)):  # any one can sink the claim, so they share the error
+            return CONTRADICTED
+        return SUPPORTED if self.rule.holds(*bounds(ERROR)) else INCONCLUSIVE
+
+
+def verdicts(comparisons: Sequence[Comparison], seeds: int | None = None) -> list[str]:
+    made = sum(comparison.estimate is not None for comparison in comparisons)
+    return [comparison.verdict(made, seeds) for comparison in comparisons]
+
+
+def verdict(comparisons: Sequence[Comparison], seeds: int | None = None) -> str:
+    """Supported only if every comparison is, and contradicted if any is."""
+    found = set(verdicts(comparisons, seeds)) or {NOT_TESTED}
+    if CONTRADICTED in found:
+        return CONTRADICTED
+    return found.pop() if len(found) == 1 else INCONCLUSIVE
+
+
+def remedy(comparisons: Sequence[Comparison]) -> str:
+    """What would settle an inconclusive claim."""
+    judged = list(zip(comparisons, verdicts(comparisons), strict=True))
+    unsettled = [each.estimate for each, found in judged if each.estimate and found == INCONCLUSIVE]
+    if not unsettled:
+        return "a study that has " + "; ".join(each.name for each, found in judged if found == NOT_TESTED)
+    if (have := len(unsettled[0].seeds)) < 2:
+        return "more than one seed"
+    for seeds in range(have + 1, MOST_SEEDS + 1):
+        if verdict(comparisons, seeds) != INCONCLUSIVE:
+            return f"about {seeds} seeds"
+    return "more test objects" if any(each.pulls for each in unsettled) else f"over {MOST_SEEDS} seeds"

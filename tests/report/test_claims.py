@@ -1,0 +1,175 @@
+"""Every claim's test gives every verdict, on made-up records whose effects are known."""
+
+import csv
+import io
+import math
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from report import made_up
+
+from toyshift.cli import main
+from toyshift.cli.table import records
+from toyshift.report.claim_tables import claims, judge
+from toyshift.report.claims import CLAIMS, SIGNALS
+from toyshift.report.intervals import Estimate
+from toyshift.report.verdicts import Comparison, Rule, remedy, verdict
+
+MAIN = {
+    "toy": {"domains": ["toy"]},
+    "joint": {},
+    "aligned": {"alignment": "global"},
+    "class-aligned": {"alignment": "class"},
+    "diverged": {"alignment": "diverged"},
+    "class-diverged": {"labels": "different"},
+    "scrambled": {"labels": "scrambled"},
+    "scrambled-class-aligned": {"labels": "scrambled", "alignment": "class"},
+    "two-heads": {"labels": "two-heads"},
+    "two-heads-aligned": {"labels": "two-heads", "alignment": "global"},
+}
+TABLES = {"experiment1": MAIN} | {name: made_up.TABLES[name] for name in ("toddlernet", "objectives", "views")}
+# For each seed, 1 if every claim is true in it, and -1 if every claim is false.
+TRUTHS = {"supported": (1, 1, 1), "contradicted": (-1, -1, -1), "inconclusive": (1, -1, 1)}
+
+
+def write(folder, truths, tables=TABLES, web_points=50):
+    def accuracy(setting, domain, seed):
+        true = truths[seed]
+        if setting.objects:
+            return round(50 + 4 * true * math.log2(setting.views / setting.objects))
+        if setting.recipe.batch < 128:
+            return 50 + true * ((8 if setting.objective == "supcon" else -8) + (18 if domain == "toy" else -18))
+        if setting.labels == "two-heads":
+            return 50 + 15 * true * (setting.alignment == "global")
+        if len(setting.domains) == 1:
+            return 50 - 15 * true
+        return 50 - 25 * (true < 0 and (setting.labels, setting.alignment) != ("consistent", "none"))
+
+    def measure(study, name, seed):
+        true, place = truths[seed], list(MAIN).index(name)
+        overlap = -8 + true * {"aligned": 9, "class-aligned": 8, "diverged": -40, "class-diverged": -30}.get(name, 0)
+        assigned = overlap + 9 * (true < 0 and name == "scrambled-class-aligned")
+        density = {"toy": 100 + place, "web": (100 + place) * 2.0**true}
+        again = {made_up.UNPRUNED: true * overlap, "density": {key: value**true for key, value in density.items()}}
+        layouts = {key: [value, value, again["density"][key]] for key, value in density.items()}
+        return made_up.measure(study, name, seed) | {
+            made_up.UNPRUNED: overlap,
+            f"assigned_{made_up.UNPRUNED}": assigned,
+            "density": density,
+            "classes": {"cup": {"toy": {"n": 50}, "web": {"n": web_points}}},
+            "per_seed": {made_up.UNPRUNED: [overlap, overlap, true * overlap], "density": layouts},
+            "full_space": {"class_mixing": {"value": 0.5 + true * overlap / 100}},
+            "audit": {"other_layout": again, "half_points": again}
+            | {"shifts": {"distance": [0, 1, 2], made_up.UNPRUNED: [0, -true, -5 * true]}},
+        }
+
+    def probes(setting, seed):
+        lead = 0.1 * truths[seed] * (setting.objective == "supcon")
+        shares = {f"{d}_probe": 0.5 + lead for d in ("toy", "web")} | {
+            f"{d}_within": 0.5 - lead for d in ("toy", "web")
+        }
+        return shares | {"view_neighbour": 0.2 * (truths[seed] > 0)}
+
+    audited = {"measure": {"audited": ["joint", *SIGNALS]}} if "experiment1" in tables else {}
+    made_up.write_study(folder, tables, range(len(truths)), accuracy, measure, probes, **audited)
+    return records(folder)
+
+
+@pytest.fixture(scope="module")
+def studies(tmp_path_factory):
+    return {name: write(tmp_path_factory.mktemp(name), truths) for name, truths in TRUTHS.items()}
+
+
+@pytest.mark.parametrize("expected", TRUTHS)
+@pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.number)
+def test_each_test_gives_each_verdict(studies, claim, expected):
+    finding = judge(claim, studies[expected])
+    assert finding.verdict == expected
+    assert len(finding.evidence) == len(finding.comparisons)
+    assert bool(finding.remedy) == (expected == "inconclusive")
+
+
+def test_known_effects_are_estimated(studies):
+    values = {c.number: [row["estimate"].value for row in judge(c, studies["supported"]).evidence] for c in CLAIMS}
+    steps = np.arcsinh([1, 0, -8, -8, math.log(0.25)]) - np.arcsinh([-8, -8, -48, -38, -8])
+    assert values[3] == pytest.approx(steps)
+    wanted = {2: 15, 4: 1, 7: 15, 8: 1, 9: 16, 10: 36, 11: 8, 12: 10, 13: 20, 1: 0, 5: 0, 6: 0}
+    for number, effect in wanted.items():
+        assert values[number] == pytest.approx([effect] * len(values[number]))
+
+
+def test_a_study_without_the_settings_tests_nothing(tmp_path):
+    study = write(tmp_path, (1, 1), {"leakage": made_up.TABLES["leakage"]})
+    assert [judge(claim, study).verdict for claim in CLAIMS] == ["not tested"] * 13
+
+
+def test_unequal_terms_are_not_judged(tmp_path):
+    cells = {name: row | {"recipe": {"batch": 64}} for name, row in made_up.CELLS.items()}
+    study = write(tmp_path, (1, 1), {"experiment1": MAIN, "objectives": cells}, web_points=60)
+    assert "equal n" in judge(CLAIMS[3], study).obstacle
+    assert "equal compute" in judge(CLAIMS[8], study).obstacle
+
+
+def test_a_missing_run_is_named_and_never_averaged_away(tmp_path):
+    study = write(tmp_path, (1, 1, 1), {"experiment1": MAIN})
+    shutil.rmtree(study.results / "runs" / "toy-2")
+    rows = claims(study).data.set_index("number")
+    assert (rows["verdict"][1], rows["verdict"][2]) == ("supported", "not tested")
+    assert "toy-2" in rows["ours"][2]
+
+
+def test_the_table_has_the_promised_columns(studies, capsys):
+    assert main(["table", "claims", "--study", str(studies["contradicted"].folder), "--csv"]) == 0
+    rows = list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+    assert [(row["claim"], row["study"], row["verdict"]) for row in rows] == [
+        (claim.statement, "made-up", "contradicted") for claim in CLAIMS
+    ]
+    assert "+2.5 points on Toybox" in rows[1]["published"]  # 78.86 - 76.39
+    assert "Stand-in" in rows[0]["source"]
+
+
+def around(value, spread, seeds=5):
+    """Seeds with this mean and standard deviation."""
+    steps = np.linspace(-1, 1, seeds)
+    return Estimate(value + spread * steps / steps.std(ddof=1))
+
+
+@pytest.mark.parametrize(
+    ("rule", "verdicts"),
+    [  # at -3, -2, 0, 0.4, 1, 2 and 3, each ±0.25
+        (Rule("gain", 1), "CCCCSSS"),
+        (Rule("at least", -2), "CISSSSS"),
+        (Rule("within", 2), "CISSSIC"),
+    ],
+)
+def test_rules_at_their_margins(rule, verdicts):
+    found = [verdict([Comparison("", around(value, 0.2), rule)]) for value in (-3, -2, 0, 0.4, 1, 2, 3)]
+    assert "".join(word[0] for word in found).upper() == verdicts
+
+
+def test_comparisons_share_the_chance_of_a_false_contradiction():
+    borderline, fine = (Comparison("", around(value, 1), Rule("within", 5)) for value in (6.5, 0))
+    assert verdict([borderline]) == "contradicted"
+    assert verdict([borderline, *[fine] * 7]) == "inconclusive"
+
+
+def test_a_part_that_is_not_tested_keeps_a_claim_open():
+    parts = [Comparison("a", around(9, 1), Rule("gain", 1)), Comparison("transfer", None, Rule("gain", 1))]
+    assert (verdict(parts), remedy(parts)) == ("inconclusive", "a study that has transfer")
+
+
+def test_one_seed_settles_nothing():
+    parts = [Comparison("", Estimate(np.array([50.0])), Rule("gain", 1))]
+    assert (verdict(parts), remedy(parts)) == ("inconclusive", "more than one seed")
+
+
+def test_the_remedy_tells_seeds_from_objects():
+    # By hand: t(0.975, 6) / √7 = 0.925 is the first such ratio under 1.
+    assert remedy([Comparison("", around(2, 2), Rule("gain", 1))]) == "about 7 seeds"
+    uneven = pd.DataFrame(np.repeat([[1.0], [-1.0]] * 5, 5, axis=1))
+    assert (
+        remedy([Comparison("", Estimate(around(2, 0.1).seeds, {"toy": uneven}), Rule("gain", 1))])
+        == "more test objects"
+    )

@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from toyshift.report.intervals import Estimate, percent
+
+
+def accuracy(seeds, views=10, names=None):
+    return percent("toy", [pd.DataFrame({"part": right, "whole": views}, names) for right in seeds])
+
+
+def test_one_seed_gives_students_interval_over_objects_not_images():
+    right = np.random.default_rng(0).integers(100, 300, 21)
+    expected = stats.ttest_1samp(right / 4, 0).confidence_interval()
+    assert accuracy([right], views=400).interval == pytest.approx(expected)
+
+
+def test_equal_objects_give_students_interval_over_seeds():
+    expected = stats.ttest_1samp([40, 50, 45, 60], 0).confidence_interval()
+    assert accuracy([[right] * 20 for right in (4, 5, 4.5, 6)]).interval == pytest.approx(expected)
+
+
+def test_differences_are_paired_by_seed_and_by_shared_object():
+    hard = np.random.default_rng(0).integers(0, 7, 30)
+    first, better = ([hard + luck + gain for luck in (0, 2, 1)] for gain in (0, 1))
+    assert (accuracy(better) - accuracy(first)).interval == pytest.approx((10, 10))
+    low, high = (accuracy(better, names=range(30, 60)) - accuracy(first)).interval
+    assert high - low > 15
+
+
+def test_an_interval_stays_within_what_is_possible():
+    assert accuracy([[10, 10, 10, 7]]).interval[1] == 100
+    assert np.isnan(Estimate(np.array([3.0])).interval).all()
+
+
+@pytest.mark.parametrize(("seeds", "by_seed", "by_object"), [(3, 0.08, 0.02), (5, 0.01, 0.1), (5, 0.04, 0.1)])
+def test_intervals_cover_the_truth(seeds, by_seed, by_object):
+    """21 objects with 41 views, whose chance of a right answer is a half, moved by seed and by object."""
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        chance = 0.5 + rng.normal(0, by_seed, (seeds, 1)) + rng.normal(0, by_object, 21)
+        low, high = accuracy(rng.binomial(41, chance.clip(0, 1)), views=41).interval
+        covered.append(low < 50 < high)
+    assert 0.91 < np.mean(covered) < 0.99
