@@ -44,5 +44,5 @@ measure: {seeds: [0], epochs: 200}
 probed: *toddlernet
 probe: {tsne_points: 600}
 
-analyses: [samples, design, synsets, diagrams, experiment1, experiment2, experiment3, embeddings,
+analyses: [samples, design, synsets, diagrams, glance, claims, experiment1, experiment2, experiment3, embeddings,
            toddlernet, objectives, leakage, views]

@@ -33,6 +33,17 @@ def studies() -> dict[str, Records]:
     return {name: records(folder) for name, folder in project.studies().items()}
 
 
+def reported() -> list[Records]:
+    """The studies that figures and verdicts cover. The demo is too small for them, unless nothing else has run."""
+    others = [study for name, study in studies().items() if name != project.ROOT_STUDY]
+    return others if any(study.begun for study in others) else list(studies().values())
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = list(words) or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
 @cache
 def outcomes(table: str) -> dict[str, Table | str]:
     """For each study that has this table: the table, or why it cannot be built."""
@@ -67,7 +78,7 @@ def change(difference: Estimate) -> str:
     low, high = (number(end, "+.1f") for end in difference.interval)
     if difference.sign:
         return f"{abs(difference.value):.1f} points {'higher' if difference.sign > 0 else 'lower'} [{low}, {high}]"
-    return f"level within the interval ({number(difference.value, '+.1f')} points [{low}, {high}])"
+    return f"not clearly different ({number(difference.value, '+.1f')} points [{low}, {high}])"
 
 
 def _save(figure: "Figure", path: Path) -> None:
@@ -118,21 +129,20 @@ class Part:
     ) -> None:
         """The same figure for every study that has recorded the table."""
         drawn, notes = {}, [gap.partition(".")[0] + "." for gap in gaps(table)]  # the table gives the reasons
-        for study in recorded(table):
+        for study in reported():
             try:
-                drawn[f"{name}-{study}.{kind}"] = draw(studies()[study])
+                if study.name in recorded(table):
+                    drawn[f"{name}-{study.name}.{kind}"] = draw(study)
             except NotRecordedError as error:
-                notes.append(f"{study}: incomplete. {error}")
+                notes.append(f"{study.name}: incomplete. {error}")
         self.images(name, drawn, caption, notes)
 
-    def findings(self, table: str, sentences: Callable[[str, Rows], Iterable[str]]) -> None:
-        """A paragraph for each study. The first sentences are offered to the abstract, but not the demo's."""
-        found = {name: list(sentences(name, outcome.rows)) for name, outcome in recorded(table).items()}
-        found = {name: said for name, said in found.items() if said}
-        lines = [f"- **{name}.** {' '.join(said)}" for name, said in found.items()]
+    def findings(self, table: str, sentences: Callable[[Rows], Iterable[str]]) -> None:
+        """A paragraph for each study."""
+        tables = recorded(table)
+        found = {s.name: " ".join(sentences(tables[s.name].rows)) for s in reported() if s.name in tables}
+        lines = [f"- *{name}.* {said}" for name, said in found.items() if said]
         self.write("findings.md", "\n".join(lines) or "No study has recorded this experiment.")
-        firsts = [f"On *{name}*, {said[0][0].lower()}{said[0][1:]}" for name, said in found.items() if name != "demo"]
-        self.values({f"{self.folder.name}-headline": " ".join(firsts) or " "})
 
     def values(self, values: dict[str, str]) -> None:
         self.write("values.yml", json.dumps(values, indent=1))

@@ -2,7 +2,8 @@
 # # Experiment 2: scrambled web labels
 
 # %%
-from analysis._paper import Part, change, one, recorded
+from analysis._paper import Part, one
+from toyshift.report.alignment_tables import UNPRUNED
 from toyshift.report.table import number
 
 # %% tags=["parameters"]
@@ -14,20 +15,13 @@ part.table("experiment2", "Experiment 2.")
 
 
 # %%
-def sentences(study, rows):
-    if aligned := one(rows, setting="scrambled-class-aligned"):
-        true, assigned = (number(aligned[f"{kind}overlap_all_points_per_point"]) for kind in ("", "assigned_"))
-        yield (
-            f"Class alignment under scrambled labels gives an overlap per point of {true} between true pairs "
-            f"and {assigned} between the pairs that the loss aligns."
+def sentences(rows):
+    without, under = (one(rows, setting=name) for name in ("scrambled", "scrambled-class-aligned"))
+    if without and under:
+        true, assigned = (
+            " to ".join(number(float(row[pairs + UNPRUNED])) for row in (without, under)) for pairs in ("", "assigned_")
         )
-    if scrambled := one(rows, setting="scrambled"):
-        assigned = number(scrambled["assigned_overlap_all_points_per_point"])
-        yield f"Without a signal, the assigned pairs overlap by {assigned}."
-        yield f"The network gives {scrambled['web_accuracy'].value:.1f}% of unseen web images their scrambled label."
-        first = recorded("experiment1").get(study)
-        if first and (joint := one(first.rows, setting="joint")):
-            yield f"Against consistent labels, that is {change(scrambled['web_accuracy'] - joint['web_accuracy'])}."
+        yield f"Class alignment takes overlap per point from {true} for true pairs, and from {assigned} for assigned."
 
 
 part.findings("experiment2", sentences)

@@ -15,7 +15,7 @@ part.figure("leakage", "leakage", figures.leakage, "**Accuracy under each split*
 
 
 # %%
-def sentences(study, rows):
+def sentences(rows):
     for split in ("frame", "clip"):
         if gain := one(rows, split=split).get("gain"):
             yield f"Accuracy under a split by {split}, against unseen objects, is {change(gain)}."

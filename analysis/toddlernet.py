@@ -6,6 +6,7 @@ from functools import partial
 
 from analysis._paper import Part, change, one
 from toyshift.report import figures
+from toyshift.report.toddlernet_tables import NAMES
 
 # %% tags=["parameters"]
 out = "paper/generated/toddlernet"
@@ -13,7 +14,7 @@ out = "paper/generated/toddlernet"
 # %%
 part = Part(out)
 part.table("toddlernet", "As published.")
-for objective, name in {"cross-entropy": "cross-entropy", "supcon": "SupCon"}.items():
+for objective, name in NAMES.items():
     caption = f"**t-SNE of features learned with {name}.** Past twelve objects or views, colours repeat."
     part.figure(f"tsne-{objective}", "toddlernet", partial(figures.tsnes, objective=objective), caption, "png")
 part.figure(
@@ -25,7 +26,7 @@ part.figure(
 
 
 # %%
-def sentences(study, rows):
+def sentences(rows):
     for domain in ("toy", "web"):
         plain, supcon = (one(rows, domain=domain, objective=name) for name in ("cross-entropy", "supcon"))
         if plain and supcon:

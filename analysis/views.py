@@ -2,9 +2,10 @@
 # # What a new object is worth in views
 
 # %%
-from analysis._paper import Part, change
+from analysis._paper import Part
 from toyshift.report import figures
-from toyshift.report.table import number
+from toyshift.report.table import shown
+from toyshift.report.toddlernet_tables import NAMES
 
 # %% tags=["parameters"]
 out = "paper/generated/views"
@@ -31,16 +32,11 @@ part.figure(
 
 
 # %%
-def sentences(study, rows):
+def sentences(rows):
     for row in rows:
         if "difference" in row and row["tested_on"] == "toy":
-            objects, views = (number(row[key].value, "+.1f") for key in ("objects_gain", "views_gain"))
-            name = figures.OBJECTIVES[row["objective"]][0].replace("Cross", "cross")
-            yield (
-                f"With {name}, the gain in accuracy on unseen toys from twice the objects, against that from twice "
-                f"the views, is {change(row['difference'])}."
-            )
-            yield f"The two gains are {objects} and {views} points."
+            objects, views = (shown(row[key], "+.1f") for key in ("objects_gain", "views_gain"))
+            yield f"With {NAMES[row['objective']]}, doubling objects gives {objects} points, and views {views}."
 
 
 part.findings("worth", sentences)

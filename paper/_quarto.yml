@@ -4,10 +4,7 @@ project:
 
 metadata-files:
   - generated/design/values.yml
-  - generated/experiment1/values.yml
-  - generated/experiment2/values.yml
-  - generated/leakage/values.yml
-  - generated/views/values.yml
+  - generated/claims/values.yml
 
 bibliography: references.bib
 citeproc: true

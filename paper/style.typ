@@ -11,6 +11,11 @@
 #show table: set text(8.5pt, hyphenate: false)
 #show table: set par(justify: false, leading: 0.45em)
 
+#let claim(body) = block(
+  width: 100%, breakable: false, fill: rgb("#F4F7F9"), stroke: (left: 1.5pt + accent), inset: (x: 8pt, y: 7pt),
+  { set list(spacing: 0.65em); set par(justify: false); text(9.5pt, body) },
+)
+
 // groups: (heading, column labels, whether they hold numbers); panels: (heading, rows of strings).
 #let results(groups, panels) = {
   let wraps = groups.all(group => not group.at(2))

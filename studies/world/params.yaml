@@ -96,7 +96,7 @@ tables:
 
 measured: [toy, web, joint, aligned, class-aligned, diverged, class-diverged,
            scrambled, scrambled-aligned, scrambled-class-aligned, two-heads, two-heads-aligned, aligned-joint-mmd]
-measure: {neighbours: 200, seeds: [0, 1, 2], audited: *experiment1}
+measure: {neighbours: 200, epochs: 200, seeds: [0, 1, 2], audited: *experiment1}  # 200 epochs, as UMAP takes at the paper's scale
 probed: [published-ce-toy, published-ce-web, published-supcon-toy, published-supcon-web,
          ce-toy, ce-web, supcon-toy, supcon-web]
 probe: {tsne_points: 1000}

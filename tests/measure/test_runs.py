@@ -2,16 +2,21 @@ import json
 
 import numba
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from toyshift.errors import UserError
+from toyshift.files import write_csv
+from toyshift.measure.alignment import Points
+from toyshift.measure.audit import DISTANCES, shifted
 from toyshift.measure.embed import layouts, standardised
 from toyshift.measure.neighbours import nearest
 from toyshift.measure.options import MeasureOptions, ProbeOptions
 from toyshift.measure.plane import Plane
-from toyshift.measure.runs import measure_run, probe_run
+from toyshift.measure.probes import Images, view_neighbour
+from toyshift.measure.runs import measure_run, plane_values, probe_run
 from toyshift.measure.sample import capped
 
 QUICK = MeasureOptions(seeds=(0, 1), epochs=50)
@@ -150,3 +155,56 @@ def test_variance_by_hand_with_one_domain():
     assert record["variance"]["web"] == {"within": 0.5, "between": 0.5, "within_share": 0.5}
     assert record["probe"]["toy"] is record["probe"]["web"] is record["view"] is None
     assert tables["embedding"].empty
+
+
+def test_every_layout_is_kept_with_its_assigned_labels(make_run, tmp_path):
+    arrays = make_run()
+    arrays["assigned"] = np.where(arrays["domains"] == "web", np.roll(arrays["labels"], 60), arrays["labels"])
+    record, tables = measure_run(arrays, QUICK)
+    write_csv(tmp_path / "embedding.csv.gz", tables["embedding"])
+    assert plane_values(pd.read_csv(tmp_path / "embedding.csv.gz"), QUICK) == record["per_seed"]
+    assert record["per_seed"]["assigned_overlap"] != record["per_seed"]["overlap"]
+
+
+def test_known_shifts_are_in_class_radii():
+    """Two classes, each on a circle of radius 3."""
+    turn, labels = np.linspace(0, 2 * np.pi, 40, endpoint=False), np.repeat(["a", "b"], 40)
+    circle = 3 * np.column_stack([np.cos(turn), np.sin(turn)])
+    points = Points(np.vstack([circle, circle + 50]), labels, np.ones(80), np.arange(80), labels, np.ones(80, bool))
+    for distance, moved in zip(DISTANCES, shifted(points, seed=0), strict=True):
+        assert np.linalg.norm(moved.features - points.features, axis=1) == pytest.approx(3 * distance * moved.sides)
+        assert moved.sides[:40].sum() == moved.sides[40:].sum() == 20
+
+
+def test_the_audit_embeds_again(make_run):
+    record, _ = measure_run(make_run(), QUICK, audited=True)
+    key, audit = "overlap_all_points_per_point", record["audit"]
+    assert audit["shifts"][key][0] > 1 > audit["shifts"][key][-1]
+    lab = measure_run(make_run(), MeasureOptions(seeds=(0,), epochs=50, layout="lab"))[0]
+    assert audit["other_layout"][key] == lab[key] != record["per_seed"][key][0]
+    assert audit["half_points"]["density"] != record["density"]
+
+
+def test_view_neighbour_by_hand():
+    """The test toy's top lies by the other toy's top; its side lies nearest its own top, and next by that top too."""
+    images = Images(
+        features=np.array([[0.0], [10], [1], [1.1]]),
+        labels=np.full(4, "cup"),
+        groups=np.array(list("aabb")),
+        views=np.array(["top", "side"] * 2),
+        train=np.array([True, True, False, False]),
+    )
+    score = view_neighbour(images)
+    assert score.summary == {"accuracy": 0.5, "chance": 0.5, "n": 2}
+    assert score.answers["part"].tolist() == [0.5, -0.5]
+
+
+def test_the_answers_add_up_to_the_record(make_run):
+    record, tables = probe_run(make_run(), NO_TSNE, "toy")
+    sums = tables["answers"].groupby("score")[["part", "whole"]].sum()
+    neighbour = record["view_neighbour"]
+    wanted = {f"{domain}_probe": record["probe"][domain]["accuracy"] for domain in ("toy", "web")}
+    wanted |= {f"{domain}_within": record["variance"][domain]["within_share"] for domain in ("toy", "web")}
+    wanted |= {key: record[key]["accuracy"] for key in ("object", "view")}
+    wanted["view_neighbour"] = neighbour["accuracy"] - neighbour["chance"]
+    assert (sums["part"] / sums["whole"]).to_dict() == pytest.approx(wanted, abs=1e-6)

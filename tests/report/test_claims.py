@@ -9,77 +9,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from report import made_up
+from report.claimed import MAIN, TRUTHS, write_claimed
 
 from toyshift.cli import main
-from toyshift.cli.table import records
 from toyshift.report.claim_tables import claims, judge
-from toyshift.report.claims import CLAIMS, SIGNALS
+from toyshift.report.claims import CLAIMS
 from toyshift.report.intervals import Estimate
 from toyshift.report.verdicts import Comparison, Rule, remedy, verdict
-
-MAIN = {
-    "toy": {"domains": ["toy"]},
-    "joint": {},
-    "aligned": {"alignment": "global"},
-    "class-aligned": {"alignment": "class"},
-    "diverged": {"alignment": "diverged"},
-    "class-diverged": {"labels": "different"},
-    "scrambled": {"labels": "scrambled"},
-    "scrambled-class-aligned": {"labels": "scrambled", "alignment": "class"},
-    "two-heads": {"labels": "two-heads"},
-    "two-heads-aligned": {"labels": "two-heads", "alignment": "global"},
-}
-TABLES = {"experiment1": MAIN} | {name: made_up.TABLES[name] for name in ("toddlernet", "objectives", "views")}
-# For each seed, 1 if every claim is true in it, and -1 if every claim is false.
-TRUTHS = {"supported": (1, 1, 1), "contradicted": (-1, -1, -1), "inconclusive": (1, -1, 1)}
-
-
-def write(folder, truths, tables=TABLES, web_points=50):
-    def accuracy(setting, domain, seed):
-        true = truths[seed]
-        if setting.objects:
-            return round(50 + 4 * true * math.log2(setting.views / setting.objects))
-        if setting.recipe.batch < 128:
-            return 50 + true * ((8 if setting.objective == "supcon" else -8) + (18 if domain == "toy" else -18))
-        if setting.labels == "two-heads":
-            return 50 + 15 * true * (setting.alignment == "global")
-        if len(setting.domains) == 1:
-            return 50 - 15 * true
-        return 50 - 25 * (true < 0 and (setting.labels, setting.alignment) != ("consistent", "none"))
-
-    def measure(study, name, seed):
-        true, place = truths[seed], list(MAIN).index(name)
-        overlap = -8 + true * {"aligned": 9, "class-aligned": 8, "diverged": -40, "class-diverged": -30}.get(name, 0)
-        assigned = overlap + 9 * (true < 0 and name == "scrambled-class-aligned")
-        density = {"toy": 100 + place, "web": (100 + place) * 2.0**true}
-        again = {made_up.UNPRUNED: true * overlap, "density": {key: value**true for key, value in density.items()}}
-        layouts = {key: [value, value, again["density"][key]] for key, value in density.items()}
-        return made_up.measure(study, name, seed) | {
-            made_up.UNPRUNED: overlap,
-            f"assigned_{made_up.UNPRUNED}": assigned,
-            "density": density,
-            "classes": {"cup": {"toy": {"n": 50}, "web": {"n": web_points}}},
-            "per_seed": {made_up.UNPRUNED: [overlap, overlap, true * overlap], "density": layouts},
-            "full_space": {"class_mixing": {"value": 0.5 + true * overlap / 100}},
-            "audit": {"other_layout": again, "half_points": again}
-            | {"shifts": {"distance": [0, 1, 2], made_up.UNPRUNED: [0, -true, -5 * true]}},
-        }
-
-    def probes(setting, seed):
-        lead = 0.1 * truths[seed] * (setting.objective == "supcon")
-        shares = {f"{d}_probe": 0.5 + lead for d in ("toy", "web")} | {
-            f"{d}_within": 0.5 - lead for d in ("toy", "web")
-        }
-        return shares | {"view_neighbour": 0.2 * (truths[seed] > 0)}
-
-    audited = {"measure": {"audited": ["joint", *SIGNALS]}} if "experiment1" in tables else {}
-    made_up.write_study(folder, tables, range(len(truths)), accuracy, measure, probes, **audited)
-    return records(folder)
 
 
 @pytest.fixture(scope="module")
 def studies(tmp_path_factory):
-    return {name: write(tmp_path_factory.mktemp(name), truths) for name, truths in TRUTHS.items()}
+    return {name: write_claimed(tmp_path_factory.mktemp(name), truths) for name, truths in TRUTHS.items()}
 
 
 @pytest.mark.parametrize("expected", TRUTHS)
@@ -101,19 +42,19 @@ def test_known_effects_are_estimated(studies):
 
 
 def test_a_study_without_the_settings_tests_nothing(tmp_path):
-    study = write(tmp_path, (1, 1), {"leakage": made_up.TABLES["leakage"]})
+    study = write_claimed(tmp_path, (1, 1), {"leakage": made_up.TABLES["leakage"]})
     assert [judge(claim, study).verdict for claim in CLAIMS] == ["not tested"] * 13
 
 
 def test_unequal_terms_are_not_judged(tmp_path):
     cells = {name: row | {"recipe": {"batch": 64}} for name, row in made_up.CELLS.items()}
-    study = write(tmp_path, (1, 1), {"experiment1": MAIN, "objectives": cells}, web_points=60)
+    study = write_claimed(tmp_path, (1, 1), {"experiment1": MAIN, "objectives": cells}, web_points=60)
     assert "equal n" in judge(CLAIMS[3], study).obstacle
     assert "equal compute" in judge(CLAIMS[8], study).obstacle
 
 
 def test_a_missing_run_is_named_and_never_averaged_away(tmp_path):
-    study = write(tmp_path, (1, 1, 1), {"experiment1": MAIN})
+    study = write_claimed(tmp_path, (1, 1, 1), {"experiment1": MAIN})
     shutil.rmtree(study.results / "runs" / "toy-2")
     rows = claims(study).data.set_index("number")
     assert (rows["verdict"][1], rows["verdict"][2]) == ("supported", "not tested")

@@ -10,7 +10,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from report.made_up import EXPERIMENTS, accuracy, write_study
+from report.claimed import TRUTHS, write_claimed
+from report.made_up import EXPERIMENTS, TABLES, write_study
+
+from toyshift.cli.table import records
+from toyshift.project import studies
+from toyshift.report.claim_tables import claims
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = yaml.safe_load((ROOT / "params.yaml").read_text())["analyses"]
@@ -46,21 +51,42 @@ def checkout(tmp_path_factory):
     shutil.copytree(ROOT / "paper", folder / "paper", ignore=ignored)
     for name in ("absent", "partial"):
         write_study(folder / "studies" / name, EXPERIMENTS, study=name, root="../..")
+    write_study(folder / "studies" / "whole", study="whole", root="../..", title=HOSTILE)
     shutil.rmtree(folder / "results" / "absent")
     shutil.rmtree(folder / "results" / "partial" / "runs" / "joint-1")
     run_notebooks(folder, NOTEBOOKS)
     return folder
 
 
-@pytest.fixture(scope="module")
-def rendered(checkout):
+def render(folder):
+    """The HTML, and the Typst source of the PDF."""
     if not QUARTO:
         pytest.skip("needs quarto")
-    done = subprocess.run([QUARTO, "render", "paper/", "-M", "keep-typ:true"], cwd=checkout, capture_output=True)
+    done = subprocess.run([QUARTO, "render", "paper/", "-M", "keep-typ:true"], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
-    assert (checkout / "paper" / "_output" / "paper.pdf").read_bytes().startswith(b"%PDF")
-    files = {"html": "_output/paper.html", "typst": "paper.typ"}
-    return {form: (checkout / "paper" / file).read_text(encoding="utf-8") for form, file in files.items()}
+    assert (folder / "paper" / "_output" / "paper.pdf").read_bytes().startswith(b"%PDF")
+    return [(folder / "paper" / file).read_text(encoding="utf-8") for file in ("_output/paper.html", "paper.typ")]
+
+
+def faults(html, typst=""):
+    """What is unresolved, and the originals that have no counterpart."""
+    found = re.findall(r"\?(?:meta:|var:|@)[\w-]*", (html + typst).replace("\\", ""))
+    page = re.sub(r"\s+", " ", html)
+    found += re.findall(r"<strong>([\w-]+\?)</strong>", page)  # an unknown citation
+    found += re.findall(r"\b(?:nan|NaN)\b(?![+/])", re.sub(r"<(script|style).*?</\1>|<[^>]*>", " ", page))
+    for original in ORIGINALS:
+        target = re.search(rf'>{original}</td>(?:(?!</tr>).)*href="#((?:fig|tbl)-[\w-]+)"', page)
+        figure = target and re.search(rf'id="{target[1]}".*?</figure>', page)
+        if not figure or not ("<img" in figure[0] or '<td class="text"' in figure[0]):
+            found.append(original)
+    return found
+
+
+@pytest.fixture
+def committed(tmp_path):
+    """A copy of the paper as git has it."""
+    shutil.copytree(ROOT / "paper", tmp_path / "paper", ignore=shutil.ignore_patterns("local", "_output", ".quarto"))
+    return tmp_path
 
 
 def test_every_notebook_is_a_stage():
@@ -75,17 +101,36 @@ def test_gaps_are_named(checkout):
     assert "partial (made-up records)" in generated(checkout, "experiment2/tbl-experiment2.md")
 
 
-@pytest.mark.parametrize(("effect", "words"), [(20, "20.0 points higher"), (-20, "20.0 points lower"), (0, "level")])
-def test_prose_follows_the_records(tmp_path, effect, words):
-    def rule(setting, domain, seed):
-        return accuracy(setting, domain, seed) + effect * (setting.alignment == "global")
-
-    write_study(tmp_path, EXPERIMENTS, accuracy=rule, study="demo")
+@pytest.mark.parametrize(
+    ("verdict", "words"),
+    [
+        ("supported", r"contradicted in none: .*; views matter more than objects"),
+        ("contradicted", r"with support in none: .*; views do not matter more than objects"),
+        ("inconclusive", r"No study settles whether .* whether views matter more than objects"),
+    ],
+)
+def test_prose_follows_the_verdicts(tmp_path, verdict, words):
+    write_claimed(tmp_path, TRUTHS[verdict], study="demo")
     (tmp_path / "studies").mkdir()
-    run_notebooks(tmp_path, ["experiment1"])
-    findings = generated(tmp_path, "experiment1/findings.md")
-    assert f"accuracy is {words}" in findings
-    assert f"in {2 if effect else 0} of 2 comparisons" in findings
+    run_notebooks(tmp_path, ["claims"])
+    assert re.search(words, generated(tmp_path, "claims/values.yml"))
+    for number in range(1, 14):
+        paragraph = generated(tmp_path, f"claims/claim-{number}.md")
+        assert f"(a stand-in, not Toybox): **{verdict}**" in paragraph
+        assert ("To settle it" in paragraph) == (verdict == "inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("effect", "words"), [(30, "30.0 points higher"), (-30, "30.0 points lower"), (0, "not clearly")]
+)
+def test_prose_follows_the_intervals(tmp_path, effect, words):
+    def rule(setting, domain, seed):
+        return 50 + effect * (setting.split == "frame")
+
+    write_study(tmp_path, {"leakage": TABLES["leakage"]}, accuracy=rule, study="demo")
+    (tmp_path / "studies").mkdir()
+    run_notebooks(tmp_path, ["leakage"])
+    assert f"is {words}" in generated(tmp_path, "leakage/findings.md")
 
 
 def test_other_peoples_images_stay_out_of_generated(tmp_path):
@@ -110,20 +155,34 @@ def test_other_peoples_images_stay_out_of_generated(tmp_path):
     assert {"/local/", "/_output/"} <= set((ROOT / "paper" / ".gitignore").read_text().splitlines())
 
 
-def test_the_paper_resolves_everything(rendered):
-    """One test, so that workers side by side do not each render."""
-    for text in rendered.values():
-        plain = text.replace("\\", "")
-        assert re.findall(r"\?meta:\S*|\?@\S*|\?var:\S*", plain) == []
-    page = re.sub(r"\s+", " ", rendered["html"])
-    assert re.findall(r"<strong>[\w-]+\?</strong>", page) == []  # an unknown citation
-    assert "<script>x" not in page
-    assert "&lt;script&gt;x" in page
-    assert re.findall(r'<(?:img|script|link)[^>]* (?:src|href)="(?!data:)[^"]*', page) == []
-    for original in ORIGINALS:
-        row = re.search(rf">{original}</td>(.*?)</tr>", page)
-        assert row, f"{original} has no counterpart"
-        target = re.search(r'href="#((?:fig|tbl)-[\w-]+)"', row[1])
-        assert target, f"{original} has no counterpart"
-        figure = re.search(rf'id="{target[1]}".*?</figure>', page)[0]
-        assert "<img" in figure or '<td class="text"' in figure, f"the counterpart of {original} is empty"
+def test_a_paper_from_hostile_records_resolves_everything(checkout):
+    html, typst = render(checkout)
+    assert faults(html, typst) == []
+    assert "<script>x" not in html
+    assert "&lt;script&gt;x" in html
+    assert re.findall(r'<(?:img|script|link)[^>]* (?:src|href)="(?!data:)[^"]*', html) == []
+
+
+def test_the_committed_paper_resolves_everything(committed):
+    assert faults(*render(committed)) == []
+
+
+def test_a_broken_paper_is_caught(committed):
+    path = committed / "paper" / "paper.qmd"
+    text = re.sub(r"\| ToddlerNet, Figure 7 .*\n", "", path.read_text(encoding="utf-8"))
+    path.write_text(f"{text}\n\n{{{{< meta absent >}}}} @fig-absent [@nobody], nan points.\n", encoding="utf-8")
+    (committed / "paper" / "generated" / "samples" / "fig-toys.md").write_text("::: {#fig-toys}\nNone.\n\nToys\n:::\n")
+    subprocess.run(
+        [QUARTO or pytest.skip("needs quarto"), "render", "paper/", "--to", "html"], cwd=committed, check=True
+    )
+    found = faults((committed / "paper" / "_output" / "paper.html").read_text(encoding="utf-8"))
+    assert found == ["?meta:absent", "?@fig-absent", "nobody?", "nan", "ToddlerNet, Figure 6", "ToddlerNet, Figure 7"]
+
+
+def test_the_readme_and_the_paper_give_the_computed_verdicts():
+    rows = claims(*(records(studies()[name]) for name in ("photos", "world", "cifar10"))).data
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    for (number, claim), found in rows.groupby(["number", "claim"]):
+        assert f"| {number} | {claim} | {' | '.join(found['verdict'].replace('not tested', '–'))} |" in readme
+        said = re.findall(r"On \*(\w+)\*.*?: \*\*(\w+)\*\*", generated(ROOT, f"claims/claim-{number}.md"))
+        assert set(said) == {(row.study, row.verdict) for row in found.itertuples() if row.verdict != "not tested"}

@@ -1,6 +1,7 @@
 """The `toyshift` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 
@@ -9,6 +10,7 @@ from toyshift.errors import UserError
 COMMANDS = {
     "table": "rebuild one table from recorded runs",
     "run": "train and score what a study or one of its tables needs",
+    "rescore": "compute the cluster metrics again from the recorded 2-D embeddings",
     "verify": "compare a rerun with the recorded values",
     "prepare": "turn a dataset as published into packed splits",
     "score": "measure how your own features align across two domains",
@@ -20,6 +22,8 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as on stderr, for letters that the locale lacks
     parser = argparse.ArgumentParser(prog="toyshift", description="Feature alignment across the toy-to-web shift.")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():

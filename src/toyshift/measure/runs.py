@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from toyshift.domains import DOMAINS, Domain
 from toyshift.errors import UserError
 from toyshift.measure import probes
-from toyshift.measure.alignment import FEWEST_DISTINCT, Points, axes, measure, plane_metrics
+from toyshift.measure.alignment import ASSIGNED, FEWEST_DISTINCT, Points, axes, measure, plane_metrics
 from toyshift.measure.audit import audit
 from toyshift.measure.embed import scaled, standardised
 from toyshift.measure.options import MeasureOptions, ProbeOptions
@@ -41,8 +41,8 @@ def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions, audit
     return record | ({"audit": audit(points, DOMAINS, options)} if audited else {}), {"embedding": embedding}
 
 
-def rescore(embedding: pd.DataFrame, options: MeasureOptions) -> dict[str, Any]:
-    """The cluster metrics of each layout in a stored embedding."""
+def plane_values(embedding: pd.DataFrame, options: MeasureOptions) -> dict[str, Any]:
+    """The cluster metrics of each layout in a stored embedding. Release 0.1 stored one, and no assigned labels."""
     layouts = [embedding[axes(place)].to_numpy() for place in range(len(options.seeds)) if axes(place)[0] in embedding]
     points = Points(
         features=layouts[0],
@@ -52,7 +52,8 @@ def rescore(embedding: pd.DataFrame, options: MeasureOptions) -> dict[str, Any]:
         assigned=embedding.get("assigned", embedding["label"]).to_numpy(str),
         train=(embedding["split"] == "train").to_numpy(),
     )
-    return plain(plane_metrics(points, layouts, DOMAINS, options.sample_seed)["per_seed"])
+    values = plain(plane_metrics(points, layouts, DOMAINS, options.sample_seed)["per_seed"])
+    return {key: each for key, each in values.items() if "assigned" in embedding or key not in ASSIGNED}
 
 
 def probe_run(arrays: Mapping[str, np.ndarray], options: ProbeOptions, domain: Domain) -> Scored:

@@ -28,7 +28,7 @@ ABOVE_CHANCE = Rule("gain", 5)
 
 SIGNALS = ("aligned", "class-aligned", "diverged", "class-diverged")
 EVEN_SPREAD = math.log(1 / 4)  # the overlap per point with a cluster that fills the plane's square evenly
-ASINH = "asinh overlap"  # separate clusters give overlaps from -5 to -100, whose raw values would swamp a mean
+ASINH = "asinh"  # separate clusters give overlaps from -5 to -100, whose raw values would swamp a mean
 Comparisons = Iterator[Comparison]
 
 

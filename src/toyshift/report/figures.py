@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 import matplotlib as mpl
@@ -24,18 +25,18 @@ TESTED_ON = {"toy": "unseen toys", "web": "web"}
 
 
 def canvas(source: str, height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, np.ndarray]:
-    lines = textwrap.wrap(source, 132, break_on_hyphens=False)
+    lines = [line for part in source.splitlines() for line in textwrap.wrap(part, 132, break_on_hyphens=False)]
     figure = Figure(figsize=(WIDTH, height + 0.11 * len(lines)))
     figure.suptitle("\n".join(lines), x=0.005, ha="left", fontsize=6.3, color="#555555")
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
-def _key(figure: Figure, handles: list[Any], **options: Any) -> None:
+def key_below(figure: Figure, handles: list[Any], **options: Any) -> None:
     layout = {"ncols": min(len(handles), 7) or 1, "fontsize": 7, "handletextpad": 0.3, "columnspacing": 1.2}
     figure.legend(handles=handles, loc="outside lower center", **layout, **options)
 
 
-def _dots(axes: Axes, data: Any, key: str, places: Any, colour: str) -> None:
+def dots(axes: Axes, data: Any, key: str, places: Any, colour: str) -> None:
     """Values with their intervals, along x."""
     if f"{key}_low" in data:
         axes.hlines(places, data[f"{key}_low"], data[f"{key}_high"], color=colour, alpha=0.5, linewidth=2)
@@ -44,7 +45,7 @@ def _dots(axes: Axes, data: Any, key: str, places: Any, colour: str) -> None:
     axes.set_axisbelow(True)
 
 
-def _name_rows(axes: Axes, names: Any) -> None:
+def name_rows(axes: Axes, names: Any) -> None:
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.5, -0.5)
 
@@ -58,16 +59,16 @@ def experiment(study: Records, name: str) -> Figure:
     keys = {f"{d}_accuracy": (f"{d.capitalize()} accuracy (%)", DOMAIN_COLOURS[d]) for d in DOMAINS}
     keys["overlap_all_points_per_point"] = ("Overlap per point, unpruned", GREEN)
     for axes, (key, (label, colour)) in zip(panels, keys.items(), strict=True):
-        _dots(axes, data, key, places, colour)
+        dots(axes, data, key, places, colour)
         if f"published_{key}" in data:
             axes.plot(data[f"published_{key}"], places, "D", color="black", fillstyle="none", markeredgewidth=0.6)
         axes.set(xlabel=label, xlim=(0, 100) if key.endswith("accuracy") else None)
-    _name_rows(panels[0], data["setting"])
+    name_rows(panels[0], data["setting"])
     handles = [Line2D([], [], marker="o", color=GREY, label="this study")]
     if "published_toy_accuracy" in data:
         hollow = {"marker": "D", "fillstyle": "none", "markeredgewidth": 0.6, "linestyle": ""}
         handles.append(Line2D([], [], color="black", label="published, on Toybox and IN-12", **hollow))  # type: ignore[arg-type]
-    _key(figure, handles)
+    key_below(figure, handles)
     return figure
 
 
@@ -87,7 +88,7 @@ def umaps(study: Records, by: str = "label") -> Figure:
         axes.set_title(runs.name, fontsize=32 / columns, pad=3)
     for axes in panels.flat[len(rows) :]:
         axes.set_axis_off()
-    _key(figure, handles)
+    key_below(figure, handles)
     return figure
 
 
@@ -116,7 +117,7 @@ def tsnes(study: Records, objective: str, table: str = "toddlernet") -> Figure:
                 axes.legend(handles=handles, ncols=3, loc="upper center", bbox_to_anchor=(0.5, 0), **tight)
     for axes in free:
         axes.set_axis_off()
-    _key(figure, classes)
+    key_below(figure, classes)
     return figure
 
 
@@ -146,20 +147,19 @@ def curves(study: Records, table: str = "toddlernet") -> Figure:
 @mpl.rc_context(STYLE)
 def objectives(study: Records) -> Figure:
     table = build(study, "objectives")
-    data = table.data.assign(
-        other=table.data["web_probe"].where(table.data["domain"] == "toy", table.data["toy_probe"])
-    )
+    other = {"toy": "web_probe", "web": "toy_probe"}
+    data = replace(table, rows=[row | {"other": row[other[row["domain"]]]} for row in table.rows]).data
     figure, (panels,) = canvas(table.source, 1.7, columns=5, sharey=True)
     labels = {"accuracy": "Accuracy (%)", "other": "Other domain's\nclass probe (%)"}
-    labels |= {"within_share": "Share of variance\nwithin classes", "object_accuracy": "Object\nprobe (%)"}
-    labels |= {"view_accuracy": "View\nprobe (%)"}
+    labels |= {"within_percent": "Variance within\nclasses (%)", "object_accuracy": "Object\nprobe (%)"}
+    labels |= {"view_neighbour": "Same view, over\nchance (points)"}
     for axes, (key, label) in zip(panels, labels.items(), strict=True):
         for shift, (objective, (_, colour)) in zip((-0.15, 0.15), OBJECTIVES.items(), strict=True):
             part = data[data["objective"] == objective]
-            _dots(axes, part, key, part["domain"].map(DOMAINS.index) + shift, colour)
-        axes.set(xlabel=label, xlim=(0, 1 if key == "within_share" else 100))
-    _name_rows(panels[0], [f"trained\non {domain}" for domain in DOMAINS])
-    _key(figure, [Line2D([], [], marker="o", color=colour, label=name) for name, colour in OBJECTIVES.values()])
+            dots(axes, part, key, part["domain"].map(DOMAINS.index) + shift, colour)
+        axes.set(xlabel=label, xlim=None if key == "view_neighbour" else (0, 100))
+    name_rows(panels[0], [f"trained\non {domain}" for domain in DOMAINS])
+    key_below(figure, [Line2D([], [], marker="o", color=colour, label=name) for name, colour in OBJECTIVES.values()])
     return figure
 
 
@@ -167,9 +167,9 @@ def objectives(study: Records) -> Figure:
 def leakage(study: Records) -> Figure:
     table = build(study, "leakage")
     figure, ((axes,),) = canvas(table.source, 0.5 + 0.22 * len(table.rows))
-    _dots(axes, table.data, "accuracy", range(len(table.rows)), DOMAIN_COLOURS["toy"])
+    dots(axes, table.data, "accuracy", range(len(table.rows)), DOMAIN_COLOURS["toy"])
     name = "by {split}: {test_objects_seen:.0f} of {test_objects:.0f} test objects seen"
-    _name_rows(axes, [name.format(**row) for row in table.rows])
+    name_rows(axes, [name.format(**row) for row in table.rows])
     axes.set(xlabel="Toy accuracy (%)", xlim=(None, 100))
     return figure
 
@@ -201,7 +201,7 @@ def views(study: Records) -> Figure:
             axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     _doublings(panels[0].xaxis, data["objects"])
     panels[0].set_ylabel("Accuracy (%)")
-    _key(figure, [Line2D([], [], color=colour, label=f"{n} images a class") for n, colour in budgets.items()])
+    key_below(figure, [Line2D([], [], color=colour, label=f"{n} images a class") for n, colour in budgets.items()])
     return figure
 
 

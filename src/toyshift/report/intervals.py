@@ -22,6 +22,9 @@ class Estimate:
     def value(self) -> float:
         return float(self.seeds.mean())
 
+    def __float__(self) -> float:
+        return self.value
+
     @cached_property
     def interval(self) -> tuple[float, float]:
         return self.bounds(0.95)

@@ -224,6 +224,10 @@ class Records:
         runs = Runs([Run(self, setting, seed, table) for seed in self.params["seeds"]])
         return self._opened.setdefault((setting, table), runs)
 
+    @property
+    def stand_in(self) -> bool:
+        return not {pack.get("source") for pack in self.params["packs"].values()} <= PAPERS_SOURCES
+
     @cached_property
     def begun(self) -> bool:
         return any((self.results / "runs").glob("*/record.json"))
@@ -260,7 +264,7 @@ class Records:
         )
         if self.name == OWN_STUDY:
             parts.append("Your images, not the papers' data.")
-        elif not {pack.get("source") for pack in self.params["packs"].values()} <= PAPERS_SOURCES:
+        elif self.stand_in:
             parts.append("Stand-in data, not the papers' own.")
         return " ".join([f"{self.name} ({self.params['title']}).", *parts])
 

@@ -1,0 +1,19 @@
+import argparse
+
+from toyshift.cli.selection import add_selection, selection
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_selection(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tabulate import tabulate
+
+    from toyshift.study.rescore import TOLERANCE, rescore
+
+    rows = rescore(*selection(args))
+    print(tabulate(rows, ["Run", "Layouts", "Recorded overlap", "Rescored", "Largest change"], floatfmt=".4g"), "\n")
+    passed = sum(row.change <= TOLERANCE for row in rows)
+    print(f"{passed} of {len(rows)} runs give their recorded densities and overlaps, within {TOLERANCE:.1%}.")
+    return int(passed < len(rows))

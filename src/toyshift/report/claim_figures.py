@@ -1,0 +1,160 @@
+"""Figures across studies: ours beside the published values, the evidence for each claim, and the metrics' audit."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle, groupby
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import NullLocator
+
+from toyshift.domains import DOMAINS
+from toyshift.report.alignment_tables import UNPRUNED
+from toyshift.report.claim_tables import Finding
+from toyshift.report.figures import canvas, key_below, name_rows
+from toyshift.report.intervals import Estimate
+from toyshift.report.records import Records
+from toyshift.report.style import GREEN, GREY, PURPLE, RED, SKY, STYLE
+from toyshift.report.table import number
+from toyshift.report.toddlernet_tables import NAMES
+from toyshift.report.verdicts import Rule
+
+Looks = dict[str, dict[str, Any]]
+LOOKS = {"photos": (RED, "o"), "world": (SKY, "s"), "cifar10": (GREEN, "^")}
+SPARE_LOOKS = ((PURPLE, "v"), (GREY, "P"))
+PUBLISHED: dict[str, Any] = {"marker": "D", "color": "black", "fillstyle": "none", "markeredgewidth": 0.7, "ls": ""}
+OVERLAP_RANGE = (-250, 3.5)
+SHADE = "#E8E8E8"
+UNITS = {"points": "Percentage points", "asinh": "Difference in asinh of overlap per point", "ρ": "Spearman's ρ"}
+
+
+def _looks(studies: Sequence[Records]) -> Looks:
+    spare = cycle(SPARE_LOOKS)
+    pairs = {study.name: LOOKS.get(study.name) or next(spare) for study in studies}
+    return {name: {"color": colour, "marker": marker, "markersize": 3.2} for name, (colour, marker) in pairs.items()}
+
+
+def _handles(studies: Sequence[Records]) -> list[Any]:
+    looks = _looks(studies)
+    return [Line2D([], [], label=study.name + " (stand-in)" * study.stand_in, **looks[study.name]) for study in studies]
+
+
+def _sources(studies: Sequence[Records]) -> str:
+    return "\n".join(study.summary for study in studies)
+
+
+def _row(axes: Axes, place: float, values: Mapping[str, Estimate | float | None], looks: Looks) -> None:
+    """The studies' values with their intervals, side by side on one row."""
+    for turn, (study, value) in enumerate(values.items()):
+        y = place + 0.26 * (turn - (len(values) - 1) / 2)
+        if isinstance(value, Estimate):
+            axes.hlines(y, *value.interval, color=looks[study]["color"], linewidth=1.1)
+        if value is not None:
+            axes.plot(float(value), y, **looks[study])
+
+
+def _overlap_scale(axes: Axes, along: str) -> None:
+    ticks = [-100, -10, 0, 2]
+    getattr(axes, f"set_{along}scale")("asinh")
+    axis = getattr(axes, f"{along}axis")
+    axis.set_ticks(ticks, [number(tick, ".0f") for tick in ticks])
+    axis.set_minor_locator(NullLocator())
+
+
+@mpl.rc_context(STYLE)
+def glance(studies: Sequence[Records], rows: Mapping[str, Sequence[dict[str, Any]]]) -> Figure:
+    """`rows` are each study's rows of the three experiments and of `toddlernet`."""
+    lines: dict[str, dict[str, dict[str, Any]]] = {}
+    for study, row in sorted(((name, row) for name in rows for row in rows[name]), key=lambda x: "objective" in x[1]):
+        name = row["setting"]
+        if "objective" in row:
+            name, key = f"ToddlerNet: {NAMES[row['objective']]}", f"{row['domain']}_accuracy"
+            row = {key: row["accuracy"], f"published_{key}": row.get("published_accuracy")}
+        lines.setdefault(name, {}).setdefault(study, {}).update(row)
+    figure, (panels,) = canvas(_sources(studies), 0.85 + 0.21 * len(lines), columns=3, sharey=True)
+    labels = {f"{d}_accuracy": f"{d.capitalize()} accuracy (%)" for d in DOMAINS} | {UNPRUNED: "Overlap per point"}
+    looks = _looks(studies)
+    for axes, (key, label) in zip(panels, labels.items(), strict=True):
+        for place, line in enumerate(lines.values()):
+            axes.axhspan(place - 0.5, place + 0.5, color="#F4F4F4" if place % 2 else "white", linewidth=0, zorder=0)
+            _row(axes, place, {study: row[key] for study, row in line.items() if key in row}, looks)
+            for value in {row.get(f"published_{key}") for row in line.values()} - {None}:
+                axes.plot(value, place, **PUBLISHED)
+        axes.set(xlabel=label, xlim=(0, 100))
+        axes.grid(axis="x")
+    _overlap_scale(panels[2], "x")
+    panels[2].set_xlim(OVERLAP_RANGE)
+    name_rows(panels[0], list(lines))
+    key_below(figure, [Line2D([], [], label="published (Toybox, IN-12, CIFAR-10)", **PUBLISHED), *_handles(studies)])
+    return figure
+
+
+def _shade(axes: Axes, place: int, rule: Rule) -> None:
+    left, right = axes.get_xlim()
+    ends = {"within": (-rule.margin, rule.margin), "gain": (0, right), "at least": (rule.margin, right)}[rule.kind]
+    axes.fill_betweenx([place - 0.44, place + 0.44], *ends, color=SHADE, linewidth=0, zorder=0)
+    if rule.kind == "gain":
+        axes.vlines(rule.margin, place - 0.44, place + 0.44, color="#AAAAAA", linewidth=0.6, zorder=1)
+    axes.set_xlim(left, right)
+
+
+@mpl.rc_context(STYLE)
+def evidence(findings: Sequence[Finding]) -> Figure:
+    """Every comparison against its rule, with a panel for each unit."""
+    studies = list({finding.study.name: finding.study for finding in findings if finding.comparisons}.values())
+    lines: dict[tuple[str, str, Rule], dict[str, Estimate]] = {}
+    for finding in findings:
+        for each in finding.comparisons:
+            if each.estimate:
+                line = (each.unit, f"{finding.claim.number}. {each.name}", each.rule)
+                lines.setdefault(line, {})[finding.study.name] = each.estimate
+    units = list(dict.fromkeys(unit for unit, _, _ in lines))
+    groups = [list(group) for _, group in groupby(sorted(lines, key=lambda x: units.index(x[0])), lambda x: x[0])]
+    height = 0.4 + 0.42 * len(groups) + 0.19 * len(lines)
+    figure, panels = canvas(_sources(studies), height, len(groups), height_ratios=list(map(len, groups)))
+    for axes, group in zip(panels[:, 0], groups, strict=True):
+        for place, line in enumerate(group):
+            _row(axes, place, lines[line], _looks(studies))
+        axes.axvline(0, color=GREY, linewidth=0.6)
+        axes.update_datalim([(sign * rule.margin, 0) for _, _, rule in group for sign in (1, -(rule.kind == "within"))])
+        axes.autoscale_view()
+        for place, (_, _, rule) in enumerate(group):
+            _shade(axes, place, rule)
+        name_rows(axes, [name for _, name, _ in group])
+        axes.tick_params(axis="y", labelsize=6.8, length=0)
+        axes.set_xlabel(UNITS.get(group[0][0], f"{group[0][0]} of the ratio"), labelpad=1)
+    key_below(figure, [*_handles(studies), Patch(color=SHADE, label="where the claim puts the interval")])
+    return figure
+
+
+@mpl.rc_context(STYLE)
+def audit(studies: Sequence[Records]) -> Figure:
+    """Overlap against a known shift, against itself under two changes, and against class mixing."""
+    figure, (panels,) = canvas(_sources(studies), 2.15, columns=4, sharey=True)
+    for study, look in zip(studies, _looks(studies).values(), strict=True):
+        audited = study.rows_of(study.params["measure"]["audited"])
+        distances = audited[0].values("measure", "audit", "shifts", "distance")[0]
+        overlaps = np.concatenate([runs.values("measure", "audit", "shifts", UNPRUNED) for runs in audited])
+        low, middle, high = np.quantile(overlaps, [0.1, 0.5, 0.9], axis=0)
+        panels[0].fill_between(distances, low, high, color=look["color"], alpha=0.2, linewidth=0)
+        panels[0].plot(distances, middle, **look)
+        others = [("audit", key, UNPRUNED) for key in ("other_layout", "half_points")]
+        for axes, keys in zip(panels[1:], [*others, ("full_space", "class_mixing", "value")], strict=True):
+            for runs in study.rows_of(study.params["measured"]):
+                small = look | {"markersize": 2.2, "alpha": 0.7, "markeredgewidth": 0, "ls": ""}
+                axes.plot(runs.values("measure", *keys), runs.values("measure", UNPRUNED), **small)
+    labels = ("Known shift\n(class radii)", "Overlap with the\nother layout", "Overlap with\nhalf the points")
+    for axes, label in zip(panels, (*labels, "Class mixing in\nthe full space"), strict=True):
+        axes.set_xlabel(label)
+    _overlap_scale(panels[0], "y")
+    panels[0].set(ylabel="Overlap per point", ylim=OVERLAP_RANGE)
+    for axes in panels[1:3]:
+        _overlap_scale(axes, "x")
+        axes.plot(*[axes.get_ylim()] * 2, color="#BBBBBB", linewidth=0.6, zorder=0)
+        axes.set_xlim(axes.get_ylim())
+    key_below(figure, _handles(studies))
+    return figure
