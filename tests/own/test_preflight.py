@@ -4,8 +4,13 @@ import pytest
 import yaml
 from filelock import FileLock
 
+from toyshift.data.catalog import parse_source
+from toyshift.data.packer import write_pack
 from toyshift.learn.setting import Setting
 from toyshift.own import defaults, inputs, preflight
+from toyshift.study import plan
+from toyshift.study.params import Study
+from toyshift.study.stages import Stage
 
 
 @pytest.fixture
@@ -100,6 +105,20 @@ def test_a_dry_run_counts_names_and_writes_nothing(folders, tools, tmp_path):
     for text in ("too few images (under 5): owl", "Left out of the experiments: owl, teapot", "swapped?"):
         assert text in done.out
     assert "runs to train: 12" in done.out and "training time: about" in done.out
+    assert "measuring time: about" in done.out
+
+
+def test_measuring_time_is_the_same_before_and_after_packing(tmp_path, monkeypatch):
+    row = {"source": "world", "size": 8, "objects": 3, "val_objects": 1, "test_objects": 1}
+    rows = {domain: row | {"domain": domain} for domain in ("toy", "web")}
+    parts = {"packs": rows, "settings": {"joint": {"recipe": {"points": 2}}}, "measured": ["joint"], "tables": {}}
+    study = Study(folder=tmp_path, study="own", title="", root=".", seeds=[0], measure={"seeds": [0, 1]}, **parts)
+    packs = {name: write_pack(parse_source(row), study.pack(name).folder) for name, row in rows.items()}
+    monkeypatch.setattr(plan, "SECONDS_PER_POINT", 0.5)
+    for packed in ({}, packs):  # 2 domains x 12 classes x (2 + 1) images, in 2 layouts, and 5 s to start
+        assert (
+            "measuring time: about 77 seconds" in plan.make_plan(study, packed, [[Stage("measure", "joint", 0)]]).text
+        )
 
 
 def test_defaults_follow_the_data_and_the_hardware(tools, tmp_path):

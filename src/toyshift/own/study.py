@@ -19,12 +19,9 @@ from toyshift.own.inputs import Folders, Listings, list_both
 from toyshift.project import OWN_STUDY, read_params
 from toyshift.study.params import Study
 from toyshift.study.plan import make_plan
-from toyshift.study.schedule import execute, jobs_for
+from toyshift.study.schedule import execute, jobs_for, refuse_failures
 from toyshift.study.stages import is_trained
 from toyshift.study.workers import Machine
-
-SECONDS_PER_POINT = 0.0006  # of one UMAP layout and its metrics, on one core
-START_UP = 5  # seconds for a worker to load the compiled UMAP
 
 
 @dataclass(frozen=True)
@@ -67,9 +64,7 @@ def run_study(request: Request) -> Path | None:
             return None
         with atomic(out / "params.yaml") as scratch:
             scratch.write_text(yaml.safe_dump(params, sort_keys=False, default_flow_style=None), encoding="utf-8")
-        failures = execute(study, jobs_for(study, study.settings), machine)
-        if failures:
-            raise UserError("\n  ".join(["The other runs are kept; the same command retries only these:", *failures]))
+        refuse_failures(execute(study, jobs_for(study, study.settings), machine))
 
         from toyshift.own.page import write_page
 
@@ -173,10 +168,6 @@ def _tell_plan(study: Study, packs: dict[Domain, Pack], finished: dict[tuple[str
         print(f"Runs to train again, since their files are missing, or toyshift or params.yaml has changed: {stale}")
     if not left:
         return Machine(1, joblib.cpu_count())
-    plan = make_plan(study, [], left)
-    sizes = [pack.manifest.groupby(["class", "split"]).size().unstack() for pack in packs.values()]
-    points = sum(size["train"].clip(upper=recipe.points).sum() + size["test"].sum() for size in sizes)
-    seconds = START_UP + SECONDS_PER_POINT * points * len(study.measure.seeds) * len(left) / plan.machine.workers
-    measuring = f"measuring time: about {seconds:,.0f} seconds, and two minutes more if UMAP has never been compiled"
-    print(f"{plan.text}\n  {measuring}", flush=True)
+    plan = make_plan(study, {str(domain): pack for domain, pack in packs.items()}, left)
+    print(plan.text, flush=True)
     return plan.machine

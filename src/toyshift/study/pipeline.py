@@ -14,7 +14,7 @@ from toyshift.files import code_digest
 from toyshift.study import stages
 from toyshift.study.params import Study
 from toyshift.study.plan import make_plan
-from toyshift.study.schedule import execute, jobs_for
+from toyshift.study.schedule import execute, jobs_for, refuse_failures
 from toyshift.study.workers import Job, Slurm
 
 
@@ -49,7 +49,7 @@ def _run(repo: Any, study: Study, jobs: list[Job], workers: int | None, slurm: S
     if not (packs or todo):
         print(f"{study.study}: all {len(jobs)} runs are up to date.", file=sys.stderr)
         return
-    plan = make_plan(study, packs, todo, workers)
+    plan = make_plan(study, {name: study.pack(name) for name in study.packs if name not in packs}, todo, workers)
     print(plan.text, file=sys.stderr)
     if plan_only:
         return
@@ -62,8 +62,7 @@ def _run(repo: Any, study: Study, jobs: list[Job], workers: int | None, slurm: S
     finally:  # after Ctrl-C too, or `dvc repro` would delete the finished runs and train them again
         check_unchanged()
         _settle(repo, study, jobs)
-    if failures:
-        raise UserError("\n  ".join(["The other runs are kept, and the same command retries these:", *failures]))
+    refuse_failures(failures)
 
 
 def _code() -> list[str]:

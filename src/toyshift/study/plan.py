@@ -1,12 +1,15 @@
 """What a piece of work will take, stated before it starts."""
 
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import joblib
 import psutil
 
 from toyshift.data.catalog import parse_source
+from toyshift.data.pack import Pack
+from toyshift.data.source import Split
 from toyshift.errors import UserError
 from toyshift.learn.setting import Setting
 from toyshift.study.params import Study
@@ -17,6 +20,9 @@ RUN_OVERHEAD = 2  # seconds that even a tiny run spends on loading, features and
 BASE_MEMORY = 1e9  # Python, torch and UMAP
 KEPT_HEAP = 2  # on a CPU freed memory is kept for speed, and fragments
 PARAMETERS_PER_SQUARED_WIDTH = 2730  # ResNet-18 has 11.2 million at width 64
+SECONDS_PER_POINT = 0.0006  # of one UMAP layout and its metrics, on one core
+START_UP = 5  # seconds for a worker to load the compiled UMAP
+USUAL_CLASSES = 12  # stands in where the number is not known
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,24 @@ class Plan:
     text: str
 
 
-def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | None = None) -> Plan:
-    """Counts the data, which finds missing files, and times a few training steps on this machine."""
+def make_plan(study: Study, packed: Mapping[str, Pack], jobs: list[Job], workers: int | None = None) -> Plan:
+    """Counts the data that is not packed yet, which finds missing files, and times a few training steps here."""
     from toyshift.learn import cost, hardware
 
     sources = {name: parse_source(row) for name, row in study.packs.items()}
-    counts = {name: sources[name].counts() for name in packs}
+    counts = {name: source.counts() for name, source in sources.items() if name not in packed}
     lines = [f"Plan: {study.title}"]
     lines += [
         f"  pack {name}: {sources[name].title()}, {sources[name].size} px, "
         + ", ".join(f"{count:,} {split}" for split, count in counts[name].items())
-        for name in packs
+        for name in counts
     ]
     trials = trials_for(study, jobs)
     runs = [stage for job in jobs for stage in job if stage.kind == "train"]
     scorings = sum(map(len, jobs)) - len(runs)
     # Whether a recorded trial still holds shows only once the data is packed.
     work = {
-        "search trials" + ", unless recorded" * bool(packs): len(trials),
+        "search trials" + ", unless recorded" * bool(counts): len(trials),
         "runs to train": len(runs),
         "to score": scorings,
     }
@@ -52,7 +58,7 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
 
     # DVC's cache holds a second copy, except on file systems that share blocks.
     copies = 2 if (study.folder / "dvc.yaml").exists() else 1
-    disk = copies * sum(sum(counts[name].values()) * 3 * sources[name].size ** 2 for name in packs)
+    disk = copies * sum(sum(counts[name].values()) * 3 * sources[name].size ** 2 for name in counts)
     disk += copies * sum(_run_bytes(study.settings[run.setting]) for run in runs)
     free = shutil.disk_usage(study.folder).free
     lines.append(f"  disk: about {disk / 1e9:.2f} GB of {free / 1e9:.0f} GB free")
@@ -74,13 +80,35 @@ def make_plan(study: Study, packs: list[str], jobs: list[Job], workers: int | No
             f"  training time: about {_duration(seconds / min(workers, len(costs)))} with {workers} at a time, "
             f"from steps timed on this machine's {'GPU' if gpus else 'CPU'} ({_duration(seconds)} one after another)"
         )
+    if measured := [stage.setting for job in jobs for stage in job if stage.kind == "measure"]:
+        points = {name: _embedded_points(study, name, packed, counts) for name in set(measured)}
+        seconds = SECONDS_PER_POINT * len(study.measure.seeds) * sum(points[name] for name in measured)
+        lines.append(
+            f"  measuring time: about {_duration(START_UP + seconds / min(workers, len(measured)))}, "
+            "and two minutes more if UMAP has never been compiled"
+        )
     return Plan(Machine(workers, max(1, cores // workers), gpus), "\n".join(lines))
 
 
+def _embedded_points(
+    study: Study, setting: str, packed: Mapping[str, Pack], counts: Mapping[str, Mapping[Split, int]]
+) -> int:
+    """Of one run: each class's measured training images, and all test images."""
+    per_class, points = min(study.settings[setting].recipe.points, study.measure.cap), 0
+    for name in study.pack_names(setting).values():
+        if name in packed:
+            manifest = packed[name].manifest
+            points += manifest.query("split == 'train'")["class"].value_counts().clip(upper=per_class).sum()
+            points += (manifest["split"] == "test").sum()
+        else:
+            points += min(counts[name]["train"], USUAL_CLASSES * per_class) + counts[name]["test"]
+    return points
+
+
 def _run_bytes(setting: Setting) -> int:
-    """A checkpoint, and features for as many as 12 classes with their test images."""
+    """A checkpoint, and features for both domains, with half as many again for the test images."""
     recipe = setting.recipe
-    return 4 * (PARAMETERS_PER_SQUARED_WIDTH * recipe.width**2 + 8 * recipe.width * 36 * recipe.points)
+    return 4 * (PARAMETERS_PER_SQUARED_WIDTH * recipe.width**2 + 8 * recipe.width * 3 * USUAL_CLASSES * recipe.points)
 
 
 def _duration(seconds: float) -> str:

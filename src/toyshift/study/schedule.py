@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from tqdm import tqdm
 
+from toyshift.errors import UserError
 from toyshift.learn import search
 from toyshift.study.params import Study
 from toyshift.study.stages import Stage
@@ -37,6 +38,11 @@ def execute(study: Study, jobs: list[Job], place: Machine | Slurm) -> list[str]:
     failures = _follow(study, [[trial] for trial in trials_for(study, jobs)], place, "search")
     ready = [job for job in jobs if not trials_for(study, [job])] if failures else jobs
     return failures + _follow(study, ready, place, "runs")
+
+
+def refuse_failures(failures: list[str]) -> None:
+    if failures:
+        raise UserError("\n  ".join(["The other runs are kept, and the same command retries only these:", *failures]))
 
 
 def _follow(study: Study, jobs: list[Job], place: Machine | Slurm, title: str) -> list[str]:
