@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -31,13 +32,28 @@ def test_folders(tmp_path, capsys):
     assert prepare("folders", tmp_path / "a", tmp_path / "b", "--out", tmp_path / "out") == 0
     assert Pack(tmp_path / "out/web").manifest["domain"].tolist() == ["web"] * 4
     assert prepare("folders", tmp_path / "a", "--domain", "web", "--out", tmp_path / "a/out") == 1
-    assert "lies inside" in capsys.readouterr().err
+    assert "is inside the input" in capsys.readouterr().err
+    (tmp_path / "a/dog").symlink_to(tmp_path / "b/cat")
+    assert prepare("folders", tmp_path / "a", "--domain", "web", "--out", tmp_path / "b/cat/out") == 1
+    assert "is inside the input" in capsys.readouterr().err
+    assert prepare("folders", tmp_path / "nowhere", "--domain", "web", "--out", tmp_path / "out") == 1
+    assert "is not a folder" in capsys.readouterr().err
+
+
+def test_a_name_that_the_locale_lacks_is_printed_escaped(tmp_path):
+    (tmp_path / "café").mkdir()
+    Image.new("L", (9, 9)).save(tmp_path / "café/0.png")
+    script = "import sys, toyshift.cli; sys.exit(toyshift.cli.main())"
+    command = [sys.executable, "-c", script, "prepare", "folders", tmp_path, "--domain", "web", "--dry-run"]
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": ""}
+    assert rb"No test objects in: caf\xe9." in subprocess.check_output(command, env=ascii_only)
 
 
 @pytest.mark.parametrize(
     ("words", "expected"),
     [
         ("world --domain toy --objects 2 --views 5", "120 train, 180 val, 180 test"),
+        ("world --domain toy --objects 2 --views 5 --budget 7", "132 train, 180 val, 180 test"),
         ("photos", "1,435 train, 574 val, 861 test"),
         ("cifar10", "45,000 train, 5,000 val, 10,000 test"),
     ],

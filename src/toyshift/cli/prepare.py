@@ -35,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
         meaning = "views of an object" if name == "views" else f"{name.replace('_', ' ')} a class"
         default = f"default: {toy} toy, {WORLD['web'][name]} web"
         world.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=f"{meaning} ({default})")
+    world.add_argument("--budget", type=int, metavar="N", help="training object k gets N / k views, rounded up")
 
     folders = source("folders", "your images, as class/image or class/object/image", 64, "toy", "web")
     folders.add_argument("paths", nargs="+", type=Path, metavar="FOLDER", help="toy then web, or one with --domain")
@@ -91,6 +92,9 @@ def run(args: Namespace) -> None:
 
 
 def _rows(args: Namespace) -> list[dict[str, Any]]:
+    from toyshift.data.folders import check_outside
+    from toyshift.data.raw import walk
+
     fields = {name: value for name, value in vars(args).items() if name not in ("command", "out", "dry_run", "domains")}
     domains = [fields.pop("domain")] if "domain" in fields else args.domains
     rows = [{"domain": domain, **(WORLD[domain] if args.source == "world" else {}), **fields} for domain in domains]
@@ -99,8 +103,8 @@ def _rows(args: Namespace) -> list[dict[str, Any]]:
             raise UserError("Give two folders, toy then web, or one folder and its --domain.")
         for index, row in enumerate(rows):
             row["path"] = row.pop("paths")[index]
-            if args.out and args.out.resolve().is_relative_to(row["path"].resolve()):
-                raise UserError(f"--out lies inside {row['path']}. Choose a place outside the images.")
+            if args.out and row["path"].is_dir():
+                check_outside(args.out, row["path"], walk(row["path"]))
     return rows
 
 
@@ -124,6 +128,8 @@ def _preview(domain: str, source: "Source") -> None:
 def _show(where: str, source: "Source", counts: dict[Any, int], notes: list[str]) -> None:
     from tqdm import tqdm
 
-    splits = ", ".join(f"{counts.get(split, 0):,} {split}" for split in ("train", "val", "test"))
+    from toyshift.data.source import SPLITS
+
+    splits = ", ".join(f"{counts.get(split, 0):,} {split}" for split in SPLITS)
     disk = tqdm.format_sizeof(sum(counts.values()) * source.size**2 * 3, "B")
     print(f"{where}: {source.title()}: {splits}; {disk} at {source.size} px", *notes, sep="\n  ")

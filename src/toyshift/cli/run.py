@@ -1,3 +1,5 @@
+"""`toyshift run`: pack, train and score what a study lacks, side by side."""
+
 import argparse
 
 from toyshift.errors import UserError

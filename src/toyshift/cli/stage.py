@@ -1,3 +1,5 @@
+"""`toyshift stage`: one stage of dvc.yaml, in the study's folder."""
+
 import argparse
 from pathlib import Path
 

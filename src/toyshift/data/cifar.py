@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from toyshift.data.download import download
 from toyshift.data.images import SUFFIXES, file_tasks
 from toyshift.data.pickles import unpickle
 from toyshift.data.raw import fingerprint, locate, members
-from toyshift.data.source import Row, Source, Split, Task
+from toyshift.data.source import Row, Size, Source, Split, Task
 from toyshift.data.splits import hold_out
 from toyshift.errors import UserError
 
@@ -28,7 +27,7 @@ VAL_SHARE = 0.1  # of the official training set
 class Cifar10(Source, frozen=True):
     source: Literal["cifar10"] = "cifar10"
     domain: Literal["web"] = "web"
-    size: int = Field(32, ge=8, le=1024)
+    size: Size = 32
     path: Path | None = None  # the archive, its unpacked folder, or a folder of {train,test}/<class>/<image>
 
     def title(self) -> str:

@@ -38,7 +38,7 @@ class Folders(Source, frozen=True):
     seed: int = 0
 
     def title(self) -> str:
-        return _text(self.path.expanduser().resolve().name)
+        return as_text(self.path.expanduser().resolve().name)
 
     def listing(self) -> Listing:
         return list_folder(self.path.expanduser(), self.domain, self.seed)
@@ -60,7 +60,7 @@ def list_folder(root: Path, domain: Domain, seed: int = 0) -> Listing:
         raise UserError(f"{root} is not a folder.")
     rows, paths, skipped, unsplit = [], [], [], []
     for path in walk(root):
-        origin = _text("/".join(path.parts[len(root.parts) :]))
+        origin = as_text("/".join(path.parts[len(root.parts) :]))
         folders = [_fold(name) for name in origin.split("/")[:-1]]
         given = next((name for name in folders[:2] if name in SPLIT_FOLDERS), None)  # above the class, or below it
         if given:
@@ -96,7 +96,16 @@ def list_folder(root: Path, domain: Domain, seed: int = 0) -> Listing:
     return Listing(rows, paths, notes)
 
 
-def _text(name: str) -> str:
+def check_outside(out: Path, folder: Path, files: Iterable[Path]) -> None:
+    """Refuse to write into `folder`, whose files these are."""
+    parents, target = {file.parent for file in files}, out.resolve()
+    # Every folder on the way to a file counts, since any of them can be a link to another place.
+    within = {folder, *parents, *(above for parent in parents for above in parent.parents if folder in above.parents)}
+    if any(target.is_relative_to(each.resolve()) for each in within):
+        raise UserError(f"--out {out} is inside the input {folder}, which is never written to. Choose another place.")
+
+
+def as_text(name: str) -> str:
     """A file name as text that is the same on every system."""
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
@@ -109,5 +118,5 @@ def _empty_classes(root: Path, rows: list[Row]) -> list[str]:
     used = {"/".join(row.origin.split("/")[:depth]) for row in rows for depth in (1, 2)}
     top = list(root.glob("*/"))
     below = [path for folder in top if _fold(folder.name) in SPLIT_FOLDERS for path in folder.glob("*/")]
-    names = (_text(path.relative_to(root).as_posix()) for path in top + below if not is_junk(path.name))
+    names = (as_text(path.relative_to(root).as_posix()) for path in top + below if not is_junk(path.name))
     return sorted(name for name in names if name not in used)

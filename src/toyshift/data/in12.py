@@ -11,7 +11,7 @@ from pydantic import Field
 from toyshift.data.images import decode_files, note_task
 from toyshift.data.pools import Found, coco_files, coco_giraffes, find_synsets, synset_images
 from toyshift.data.raw import fingerprint, locate
-from toyshift.data.source import SPLITS, Chunk, Row, Source, Split, Task, check_objects, count_splits
+from toyshift.data.source import SPLITS, Chunk, Row, Size, Source, Split, Task, check_objects, count_splits
 from toyshift.data.splits import TOYBOX_CLASSES, shuffled
 from toyshift.data.tables import one_of, read_table
 from toyshift.errors import UserError
@@ -32,7 +32,7 @@ GET_COCO = (
 class In12(Source, frozen=True):
     source: Literal["in12"] = "in12"
     domain: Literal["web"] = "web"
-    size: int = Field(224, ge=8, le=1024)
+    size: Size = 224
     imagenet: Path | None = None
     coco: Path | None = None
     synsets: Literal["curated", "all"] = "curated"

@@ -4,12 +4,10 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
-
 from toyshift.data.images import file_tasks
 from toyshift.data.pickles import Array, unpickle
 from toyshift.data.raw import fingerprint, locate
-from toyshift.data.source import Row, Source, Split, Task, count_splits
+from toyshift.data.source import Row, Size, Source, Split, Task, count_splits
 from toyshift.data.splits import TOYBOX_CLASSES, TOYBOX_OBJECTS, hold_out, toybox_row
 from toyshift.data.tables import one_of, read_table, whole
 from toyshift.domains import Domain
@@ -26,7 +24,7 @@ LAYOUTS: tuple[dict[str, Split], ...] = (
 class LabFiles(Source, frozen=True):
     source: Literal["lab"] = "lab"
     domain: Domain
-    size: int = Field(224, ge=8, le=1024)
+    size: Size = 224
     path: Path | None = None  # the folder with the pairs
 
     def title(self) -> str:

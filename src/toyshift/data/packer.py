@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from toyshift.data.pack import FORMAT, Pack, write_manifest
 from toyshift.data.raw import is_junk, natural
-from toyshift.data.source import SPLITS, Chunk, Row, Source, Task, check_objects
+from toyshift.data.source import SPLITS, Chunk, Row, Source, Task, check_objects, refuse_unreadable
 from toyshift.errors import UserError
 from toyshift.files import code_digest, digest, write_json
 
@@ -101,8 +101,7 @@ def _decode(source: Source, total: int, journal_path: Path, images_path: Path) -
                 journal.write(json.dumps(entry).encode() + b"\n")
                 journal.flush()
                 entries.append(entry)
-    if unreadable:
-        raise UserError("\n  ".join([f"Replace or remove these unreadable files ({len(unreadable)}):", *unreadable]))
+    refuse_unreadable(unreadable)
     return entries
 
 

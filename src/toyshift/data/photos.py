@@ -11,12 +11,11 @@ from typing import Literal
 
 import numpy as np
 from PIL import Image
-from pydantic import Field
 
 from toyshift.data.download import download
 from toyshift.data.images import file_tasks, open_rgb
 from toyshift.data.raw import locate, members, natural
-from toyshift.data.source import Row, Source, Split, Task
+from toyshift.data.source import Row, Size, Source, Split, Task
 from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.files import atomic
@@ -46,7 +45,7 @@ Files = dict[str, bytes]  # PNGs, named <class>/<object>/<file> for toys and <tr
 class Photos(Source, frozen=True):
     source: Literal["photos"] = "photos"
     domain: Domain
-    size: int = Field(32, ge=8, le=1024)
+    size: Size = 32
     path: Path | None = None  # photos.tar.gz, or its unpacked folder
 
     def title(self) -> str:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -14,6 +14,7 @@ from toyshift.errors import UserError
 
 Split = Literal["train", "val", "test"]
 SPLITS: tuple[Split, ...] = ("train", "val", "test")  # each more held out than the last
+Size = Annotated[int, Field(ge=8, le=1024)]  # pixels a side
 
 
 class Row(NamedTuple):
@@ -44,7 +45,7 @@ class Task(NamedTuple):
 class Source(BaseModel, frozen=True, extra="forbid"):
     """One domain of a dataset. Its fields are a row of `packs` in params.yaml."""
 
-    size: int = Field(ge=8, le=1024)
+    size: Size
 
     @abstractmethod
     def title(self) -> str:
@@ -66,6 +67,11 @@ class Source(BaseModel, frozen=True, extra="forbid"):
 def count_splits(rows: Iterable[Row]) -> dict[Split, int]:
     counts = Counter(row.split for row in rows)
     return {split: counts[split] for split in SPLITS}
+
+
+def refuse_unreadable(faults: list[str]) -> None:
+    if faults:
+        raise UserError("\n  ".join([f"Replace or remove these unreadable files ({len(faults)}):", *faults]))
 
 
 def check_objects(rows: Iterable[Row]) -> None:

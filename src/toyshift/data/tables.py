@@ -1,29 +1,39 @@
 """Reading the CSV files that come with datasets, and our own split definitions."""
 
 import csv
-from collections.abc import Callable, Mapping
-from io import StringIO
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from toyshift.errors import UserError
 
 
-def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[tuple[Any, ...]]:
-    """The named columns of each row, each through its converter.
+class Header(NamedTuple):
+    line: int  # counted from 1
+    separator: str
+    cells: list[str]
 
-    The header is the first line that names them all, in any letter case and with any usual separator.
-    """
-    try:
-        text = path.read_text(encoding="utf-8-sig")
+
+def find_header(lines: Iterable[str], names: Iterable[str], key: Callable[[str], str]) -> Header | None:
+    """The first line that holds all the names, with any usual separator. Names are compared by `key`."""
+    wanted = set(map(key, names))
+    for number, line in enumerate(lines, 1):
         for separator in ",;\t|":
-            reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True)
-            headers = ([cell.strip().casefold() for cell in line] for line in reader)
-            if header := next((names for names in headers if set(columns) <= set(names)), None):
-                break
-        else:
-            raise UserError(f"{path} has no header with the columns {', '.join(columns)}.")
-        lines = [(reader.line_num, line) for line in reader if "".join(line).strip()]
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+            if wanted <= set(map(key, cells)):
+                return Header(number, separator, cells)
+    return None
+
+
+def read_table(path: Path, columns: Mapping[str, Callable[[str], Any]]) -> list[tuple[Any, ...]]:
+    """The named columns of each row, each through its converter. The header may have any letter case."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            if not (found := find_header(file, columns, str.casefold)):
+                raise UserError(f"{path} has no header with the columns {', '.join(columns)}.")
+            header = [name.casefold() for name in found.cells]
+            reader = csv.reader(file, delimiter=found.separator, skipinitialspace=True)
+            lines = [(found.line + reader.line_num, line) for line in reader if "".join(line).strip()]
     except (UnicodeDecodeError, csv.Error) as error:
         raise UserError(f"{path} is not a CSV file in UTF-8. Save it as one.") from error
     if twice := [name for name in columns if header.count(name) > 1]:

@@ -7,13 +7,11 @@ from itertools import count
 from pathlib import Path, PurePath
 from typing import Literal
 
-from pydantic import Field
-
 from toyshift.data.boxes import ROTATIONS, Clip, read_boxes
 from toyshift.data.download import download
 from toyshift.data.images import File, note_task
 from toyshift.data.raw import fingerprint, locate, members, walk
-from toyshift.data.source import SPLITS, Chunk, Row, Source, Split, Task
+from toyshift.data.source import SPLITS, Chunk, Row, Size, Source, Split, Task
 from toyshift.data.splits import TOYBOX_GROUPS, TOYBOX_OBJECTS, toybox_row
 from toyshift.data.video import DamagedVideo, Shot, cut
 from toyshift.errors import UserError
@@ -41,7 +39,7 @@ MISNAMED = {
 class Toybox(Source, frozen=True):
     source: Literal["toybox"] = "toybox"
     domain: Literal["toy"] = "toy"
-    size: int = Field(224, ge=8, le=1024)
+    size: Size = 224
     sampling: Literal["boxes", "1fps"] = "boxes"  # cropped rotation frames, or whole frames of the ten long clips
     path: Path | None = None  # the folder with the archives, or with what they unpack to
     boxes: Path | None = None

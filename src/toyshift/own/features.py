@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from toyshift.data.images import file_tasks
+from toyshift.data.source import refuse_unreadable
 from toyshift.errors import UserError
 from toyshift.files import atomic
 from toyshift.own.inputs import Folders, Listings, list_both
@@ -67,8 +68,7 @@ def _check_readable(listings: Listings, pool: ThreadPoolExecutor) -> None:
     """Before the network starts, so that one bad file does not waste its work."""
     tasks = [task for domain, each in listings.items() for task in file_tasks(domain, each.rows, each.paths, 8)]
     found = tqdm(pool.map(lambda task: task.decode().unreadable, tasks), "checking", len(tasks), leave=False, delay=2)
-    if unreadable := [fault for faults in found for fault in faults]:
-        raise UserError("\n  ".join([f"Replace or remove these unreadable files ({len(unreadable)}):", *unreadable]))
+    refuse_unreadable([fault for faults in found for fault in faults])
 
 
 def _encode(listings: Listings, encoder: "Encoder", pool: ThreadPoolExecutor) -> Iterator[np.ndarray]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
-from toyshift.data.folders import Listing, list_folder
+from toyshift.data.folders import Listing, check_outside, list_folder
 from toyshift.data.raw import walk
 from toyshift.data.source import Row
 from toyshift.domains import Domain
@@ -28,7 +28,9 @@ def list_both(folders: Folders, out: Path) -> Listings:
     if toy.is_relative_to(web) or web.is_relative_to(toy):
         raise UserError(f"TOY_DIR and WEB_DIR must be separate folders, but they are {toy} and {web}.")
     for folder in folders.values():
-        _check_tree(folder, out.resolve())
+        if len(files := list(islice(walk(folder), MOST_FILES + 1))) > MOST_FILES:
+            raise UserError(f"{folder} holds more than {MOST_FILES:,} files, which is the limit. Use a sample of it.")
+        check_outside(out, folder, files)
     listings = {domain: _without_validation(list_folder(folder, domain)) for domain, folder in folders.items()}
     if not (shared := shared_classes(listings)):
         found = (f"{folders[domain]} has {listed(classes(listing))}" for domain, listing in listings.items())
@@ -45,17 +47,6 @@ def _without_validation(listing: Listing) -> Listing:
     rows = [row._replace(split="train") if row.split == "val" else row for row in listing.rows]
     notes = [note.replace(", and validation is drawn from train", "") for note in listing.notes]
     return Listing(rows, listing.paths, notes)
-
-
-def _check_tree(folder: Path, out: Path) -> None:
-    files = list(islice(walk(folder), MOST_FILES + 1))
-    if len(files) > MOST_FILES:
-        raise UserError(f"{folder} holds more than {MOST_FILES:,} files, which is the limit. Use a sample of it.")
-    parents = {file.parent for file in files}
-    # Every folder on the way to a file counts, since any of them can be a link to another place.
-    within = {folder, *parents, *(above for parent in parents for above in parent.parents if folder in above.parents)}
-    if any(out.is_relative_to(each.resolve()) for each in within):
-        raise UserError(f"--out {out} is inside the input {folder}, which is never written to. Choose another place.")
 
 
 def classes(listing: Listing) -> set[str]:

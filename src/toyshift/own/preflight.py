@@ -9,19 +9,18 @@ import pandas as pd
 from pydantic import Field
 
 from toyshift.data import folders as source
-from toyshift.data.folders import Listing
-from toyshift.data.pack import Pack
+from toyshift.data.folders import Listing, as_text
+from toyshift.data.pack import TEXT_COLUMNS, Pack
 from toyshift.data.packer import write_pack
-from toyshift.domains import Domain
+from toyshift.domains import DOMAINS, Domain
 from toyshift.errors import UserError
 from toyshift.files import digest
 from toyshift.measure.records import listed
-from toyshift.own.inputs import Folders, Listings, keep, shared_classes
+from toyshift.own.inputs import Folders, Listings, classes, keep, shared_classes
 from toyshift.report.table import Column, Table
 
 FEWEST_IMAGES = 5  # of a class, in each folder
 MOST_CLASSES = 200
-MANIFEST_COLUMNS = ["class", "domain", "object", "split"]
 
 
 class Chosen(source.Folders, frozen=True):
@@ -42,12 +41,11 @@ class Chosen(source.Folders, frozen=True):
 def title(folder: Path) -> str:
     """With its parent, since two folders are often both called `train` or `images`. A user's name is left out."""
     folder = folder.resolve()
-    name = folder.name if folder.parent == Path.home() else f"{folder.parent.name}/{folder.name}"
-    return name.encode(errors="replace").decode()
+    return as_text(folder.name if folder.parent == Path.home() else f"{folder.parent.name}/{folder.name}")
 
 
 def images_of(listings: Listings) -> pd.DataFrame:
-    return pd.DataFrame([row[:4] for listing in listings.values() for row in listing.rows], columns=MANIFEST_COLUMNS)
+    return pd.DataFrame([row for listing in listings.values() for row in listing.rows], columns=TEXT_COLUMNS)
 
 
 def choose_classes(listings: Listings) -> Listings:
@@ -64,7 +62,7 @@ def choose_classes(listings: Listings) -> Listings:
     chosen = {}
     for domain, listing in listings.items():
         notes = [f"Classes with {reason}: {listed(names, MOST_CLASSES)}" for reason, names in short[domain].items()]
-        if left_out := {row.label for row in listing.rows} - usable:
+        if left_out := classes(listing) - usable:
             notes.append(f"Left out of the experiments: {listed(left_out, MOST_CLASSES)}")
         trained = Counter(
             label for label, _ in {(row.label, row.object) for row in listing.rows if row.split == "train"}
@@ -79,12 +77,12 @@ def choose_classes(listings: Listings) -> Listings:
     return chosen
 
 
-def _shortfalls(images: pd.DataFrame, classes: set[str]) -> dict[Domain, dict[str, list[str]]]:
+def _shortfalls(images: pd.DataFrame, shared: set[str]) -> dict[Domain, dict[str, list[str]]]:
     """For each domain, the classes that it cannot train and test on, by reason."""
-    found: dict[Domain, dict[str, list[str]]] = {"toy": {}, "web": {}}
+    found: dict[Domain, dict[str, list[str]]] = {domain: {} for domain in DOMAINS}
     parts = dict(iter(images.groupby(["domain", "class"])))
     for domain, reasons in found.items():
-        for name in classes:
+        for name in shared:
             part = parts.get((domain, name), images[:0])
             if len(part) < FEWEST_IMAGES:
                 reason = f"too few images (under {FEWEST_IMAGES})"
@@ -153,7 +151,7 @@ def counts(images: pd.DataFrame) -> Table:
         return values
 
     columns = [Column("class", "Class")]
-    for domain in ("toy", "web"):
+    for domain in DOMAINS:
         columns += [Column(f"{domain}_{key}", key, domain.capitalize(), ",.0f") for key in ("objects", "train", "test")]
     rows = [*(row(name, part) for name, part in images.groupby("class")), row("All classes", images)]
     legend = "Objects, and the images to train and to test on. No object has images on both sides."

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from pyarrow import ArrowException, parquet
 
+from toyshift.data.tables import Header, find_header
 from toyshift.errors import UserError
 from toyshift.measure.records import listed
 from toyshift.scoring.columns import role_of
@@ -86,13 +87,9 @@ def _parquet(path: Path) -> pd.DataFrame:
     return pd.read_parquet(path)
 
 
-def _header(path: Path, lines: list[str], label: str, domain: str) -> tuple[int, str, list[str]]:
-    """The first line that names a label and a domain column: its number, its separator and its cells."""
-    for number, line in enumerate(lines, 1):
-        for separator in ",;\t|":
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-            if {role_of(label), role_of(domain)} <= set(map(role_of, cells)):
-                return number, separator, cells
+def _header(path: Path, lines: list[str], label: str, domain: str) -> Header:
+    if found := find_header(lines, (label, domain), role_of):
+        return found
     first = next((line.strip() for line in lines if line.strip()), None)
     if first is None:
         raise UserError(f"{path} is empty.")

@@ -34,7 +34,7 @@ def check_free(folder: Path) -> None:
 @dataclass(frozen=True, repr=False, eq=False)
 class Score:
     record: dict[str, Any]  # docs/measures.md describes it
-    embedding: pd.DataFrame  # label, domain, x, y of the points used, from the first UMAP seed
+    embedding: pd.DataFrame  # label, domain, group, x, y of the points used, from the first UMAP seed
 
     def __getitem__(self, key: str) -> Any:
         return self.record[key]

@@ -5,12 +5,12 @@ from collections.abc import Container, Iterable
 from functools import partial
 from itertools import islice
 from random import Random
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from toyshift.data.source import Chunk, Row, Source, Split, Task
+from toyshift.data.source import SPLITS, Chunk, Row, Source, Split, Task
 from toyshift.data.world.palette import Palette
 from toyshift.data.world.shapes import SHAPES
 from toyshift.domains import Domain
@@ -37,10 +37,10 @@ class World(Source, frozen=True):
         return f"rendered {'toys' if self.domain == 'toy' else 'web scenes'}"
 
     def counts(self) -> dict[Split, int]:
-        return {split: len(SHAPES) * sum(self._views(split)) for split in get_args(Split)}
+        return {split: len(SHAPES) * sum(self._views(split)) for split in SPLITS}
 
     def tasks(self, done: Container[str]) -> Iterable[Task]:
-        for split in get_args(Split):
+        for split in SPLITS:
             for label in SHAPES:
                 shots = ((index, view) for index, count in enumerate(self._views(split)) for view in range(count))
                 while batch := list(islice(shots, IMAGES_PER_TASK)):
