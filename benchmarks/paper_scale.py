@@ -1,4 +1,4 @@
-"""Peak memory of the `toybox` study's joint run over some steps, from packs of noise of the real size (23 GB)."""
+"""Peak memory of the `toybox` study's `class-aligned` over some steps, from packs of noise of the real size (23 GB)."""
 
 import argparse
 import tempfile

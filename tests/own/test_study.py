@@ -89,7 +89,7 @@ def test_a_moved_study_resumes_on_other_hardware_and_takes_more_seeds(again, too
     assert tools.contents(runs).items() >= before.items()
     assert len(list(runs.iterdir())) == 6
     page = (again.out / "report.html").read_text(encoding="utf-8")
-    assert "20 steps, seeds 0, 1." in page and "moved/my-toys" in page
+    assert "20 steps, seeds 0, 1." in page and "moved/my-toys" in page and "Two runs of a setting" in page
 
 
 def test_a_finished_study_is_never_replaced(again, tools):
