@@ -31,6 +31,7 @@ def test_differences_are_paired_by_seed_and_by_shared_object():
 
 def test_an_interval_stays_within_what_is_possible():
     assert accuracy([[10, 10, 10, 7]]).interval[1] == 100
+    assert accuracy([[10] * 4]).interval == pytest.approx(100 * np.array(stats.binomtest(4, 4).proportion_ci()))
     assert np.isnan(Estimate(np.array([3.0])).interval).all()
 
 

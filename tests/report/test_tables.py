@@ -18,12 +18,12 @@ from toyshift.report import figures, tables
 from toyshift.report.style import rendered
 
 # By hand: seeds 0 and 1 score 60 and 61; density is 500 / 50 and 1000 / 200; the published overlap is -30,567 / 1,500.
-# Overlaps of -2 and -3 have a standard error of 0.5, which t(0.975, 1) = 12.7 makes ±6.4.
+# Overlaps of -2 and -3 have a standard error of 0.5, which t(0.975, 1) = 12.7 makes ±6.4, up to the ceiling.
 GOLDEN = """\
            Toy accuracy                Web accuracy                Toy density             Web density             Overlap
 Setting    ours               publ.    ours               publ.    ours           publ.    ours           publ.    ours              publ.    assigned
 ---------  -----------------  -------  -----------------  -------  -------------  -------  -------------  -------  ----------------  -------  ---------------
-scrambled  60.5 [55.0, 66.0]  78.3     40.5 [30.7, 50.3]  85.5     10.0           51.5     5.0            27.7     −2.5 [−8.9, 3.9]  −20.4    0.5 [−5.9, 6.9]"""  # noqa: E501
+scrambled  60.5 [55.0, 66.0]  78.3     40.5 [30.7, 50.3]  85.5     10.0           51.5     5.0            27.7     −2.5 [−8.9, 2.8]  −20.4    0.5 [−5.9, 2.8]"""  # noqa: E501
 
 
 def edit(path, change, form=json):

@@ -1,3 +1,5 @@
+"""`toyshift rescore`: the cluster metrics again, from the recorded embeddings."""
+
 import argparse
 
 from toyshift.cli.selection import add_selection, selection

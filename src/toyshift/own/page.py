@@ -2,7 +2,6 @@
 
 import base64
 import math
-import warnings
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
@@ -16,7 +15,7 @@ from matplotlib.figure import Figure
 from toyshift.files import atomic
 from toyshift.own.preflight import counts
 from toyshift.report import figures, tables
-from toyshift.report.embedding import draw_overlap_matrix
+from toyshift.report.embedding import draw_overlap_matrix, draw_overlap_scale
 from toyshift.report.records import Records
 from toyshift.report.style import rendered, styled
 from toyshift.report.table import Table
@@ -30,11 +29,9 @@ def write_page(study: Study) -> Path:
     records = Records(study.model_dump(mode="json"))
     packs = {domain: study.pack(domain) for domain in study.packs}
     experiments = {name: tables.build(records, name) for name in study.tables}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, in any script
-        pictures = {name: _picture(figures.experiment(records, name)) for name in experiments}
-        pictures |= {by: _picture(figures.umaps(records, by)) for by in ("label", "domain")}
-        pictures["overlap"] = _picture(_overlap_matrices(records))
+    pictures = {name: _picture(figures.experiment(records, name)) for name in experiments}
+    pictures |= {by: _picture(figures.umaps(records, by)) for by in ("label", "domain")}
+    pictures["overlap"] = _picture(_overlap_matrices(records))
     shown = experiments | {name: tables.build(records, name) for name in ("alignment", "clusters", "design")}
     shown["counts"] = counts(pd.concat(pack.manifest for pack in packs.values()))
     runs = [run for row in records.rows_of(study.measured) for run in row.each]
@@ -82,7 +79,7 @@ def _grid(table: Table) -> dict[str, Any]:
 
 
 def _picture(figure: Figure) -> str:
-    with mpl.rc_context({"svg.fonttype": "none"}):
+    with mpl.rc_context({"svg.fonttype": "none"}):  # the browser draws the text, in any script
         svg = rendered(figure, "svg").replace(b"'DejaVu Sans'", b"'DejaVu Sans', sans-serif")
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
@@ -101,6 +98,5 @@ def _overlap_matrices(records: Records) -> Figure:
         for axes in panels.flat[len(rows) :]:
             axes.set_axis_off()
         if images := [image for axes in panels.flat for image in axes.images]:
-            ticks = [-100, -30, -10, -3, 0, 3]
-            figure.colorbar(images[0], ax=panels, label="overlap per point", ticks=ticks, format="%g", shrink=1 / lines)
+            draw_overlap_scale(images[0], panels, shrink=1 / lines)
     return figure

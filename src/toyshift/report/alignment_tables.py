@@ -1,5 +1,6 @@
 """The main paper's tables: the design, the three experiments, and alignment in detail."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ INTERVAL = "Brackets are 95% intervals over test objects, and over seeds where t
 SPREAD = "Overlap has an interval over seeds, or with one seed ± its standard deviation over UMAP seeds."
 SETTING = Column("setting", "Setting")
 UNPRUNED = "overlap_all_points_per_point"
+MOST_OVERLAP = -math.log(2 * math.pi * 0.1**2)  # per point: the peak of the narrowest kernel
 FULL_SPACE = {
     "class_mixing": "Class mixing",
     "neighbour_accuracy": "Neighbour accuracy",
@@ -69,7 +71,8 @@ def _clusters(runs: Runs) -> dict[str, Any]:
     for key in overlaps:
         row[key] = runs.mean("measure", key)
         if key.endswith("per_point"):
-            row[key] = (len(runs.each) > 1 and runs.over_seeds("measure", key)) or row[key]
+            if len(runs.each) > 1 and (estimate := runs.over_seeds("measure", key)):
+                row[key] = replace(estimate, limits=(-math.inf, MOST_OVERLAP))
             row[f"{key}_sd"] = float(np.sqrt((runs.values("measure", "spread", key) ** 2).mean()))
     return row | published.experiment(runs.name)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import SymLogNorm, to_rgba_array
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
@@ -75,6 +76,10 @@ def draw_overlap_matrix(
     for place in range(len(names)):
         axes.add_patch(Rectangle((place - 0.5, place - 0.5), 1, 1, fill=False, edgecolor=RED, linewidth=0.6))
     if colour_bar:
-        bar = axes.figure.colorbar(image, ax=axes, shrink=0.8, label="overlap per point", extend="min")
-        bar.set_ticks([-100, -30, -10, -3, 0, 3], labels=["−100", "−30", "−10", "−3", "0", "3"])
-        bar.minorticks_off()
+        draw_overlap_scale(image, axes, shrink=0.8)
+
+
+def draw_overlap_scale(image: AxesImage, beside: Any, shrink: float) -> None:
+    bar = image.figure.colorbar(image, ax=beside, shrink=shrink, label="overlap per point", extend="min")
+    bar.set_ticks([-100, -30, -10, -3, 0, 3], labels=["−100", "−30", "−10", "−3", "0", "3"])
+    bar.minorticks_off()

@@ -75,7 +75,10 @@ def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0) -> E
         part, whole = table["part"].to_numpy(), table["whole"].to_numpy()
         values.append(100 * part.sum() / whole.sum())
         pulls.append(pd.Series((100 * part - values[-1] * whole) / whole.sum(), table.index))
-    return Estimate(np.array(values), {test_set: pd.concat(pulls, axis=1).fillna(0)}, (least, 100))
+    objects = pd.concat(pulls, axis=1).fillna(0)
+    # Objects that are all right or all wrong show no variance, so Clopper and Pearson's bound stands in for it.
+    unanimous = 100 * (1 - 0.025 ** (1 / len(objects))) if set(values) in ({least}, {100}) else 0
+    return Estimate(np.array(values), {test_set: objects}, (least, 100), unanimous)
 
 
 def slopes(design: np.ndarray, outcomes: Sequence[Estimate]) -> list[Estimate] | None:

@@ -1,5 +1,6 @@
 """One look for every figure: the style, colours that colour-blind readers can tell apart, and saving."""
 
+import warnings
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from io import BytesIO
@@ -72,7 +73,8 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 def rendered(figure: Figure, kind: str) -> bytes:
     """The figure as "svg" or "png". With no date or random id in it, the same drawing gives the same bytes."""
     buffer = BytesIO()
-    with styled():
+    with styled(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # of a user's class name, which the tables have in full
         figure.savefig(buffer, format=kind, metadata={"Date": None} if kind == "svg" else None)
     return buffer.getvalue()
 

@@ -3,7 +3,6 @@
 import html
 import json
 import textwrap
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -91,10 +90,8 @@ class Score:
         for path, table in ((measures, self.to_frame()), (classes, self.per_class()), (embedding, self.embedding)):
             with atomic(path) as scratch:
                 spreadsheet_safe(table).to_csv(scratch, index=False)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables have every name in full
-            for path in plots:
-                save(self.plot(Figure()), path)
+        for path in plots:
+            save(self.plot(Figure()), path)
 
     def __repr__(self) -> str:
         parts = [_printable(self._title())]
