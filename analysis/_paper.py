@@ -137,12 +137,12 @@ class Part:
                 notes.append(f"{study.name}: incomplete. {error}")
         self.images(name, drawn, caption, notes)
 
-    def findings(self, table: str, sentences: Callable[[Rows], Iterable[str]]) -> None:
+    def findings(self, table: str, sentences: Callable[[Rows], Iterable[str]], file: str = "findings.md") -> None:
         """A paragraph for each study."""
         tables = recorded(table)
         found = {s.name: " ".join(sentences(tables[s.name].rows)) for s in reported() if s.name in tables}
         lines = [f"- *{name}.* {said}" for name, said in found.items() if said]
-        self.write("findings.md", "\n".join(lines) or "No study has recorded this experiment.")
+        self.write(file, "\n".join(lines) or "No study has recorded this experiment.")
 
     def values(self, values: dict[str, str]) -> None:
         self.write("values.yml", json.dumps(values, indent=1))

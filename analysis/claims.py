@@ -99,24 +99,28 @@ for claim in CLAIMS:
 # %% [markdown]
 # ## The summary
 #
-# Each claim has words for either outcome, and the verdicts choose among them.
+# The verdicts sort the claims under four openings.
 
 # %%
 WORDS = {
-    1: ("alignment signals leave accuracy unchanged", "an alignment signal changes accuracy"),
-    2: ("joint training beats toys alone", "joint training does not beat toys alone in both domains"),
-    3: ("the signals move overlap as intended", "overlap does not follow the signals as described"),
-    4: ("web clusters are the denser", "web clusters are not the denser"),
-    5: ("scrambled labels generalise", "scrambled labels cost accuracy"),
-    6: ("an inconsistent alignment signal is ignored", "an inconsistent alignment signal is not ignored"),
-    7: ("classes come to correspond unprompted", "two heads and alignment do not both add correspondence"),
-    8: ("the cluster metrics measure alignment", "the cluster metrics fail a test of validity"),
-    9: ("SupCon beats cross-entropy", "SupCon does not beat cross-entropy at equal compute"),
-    10: ("unseen toys are easier than the web", "unseen toys are not easier than the web"),
-    11: ("views matter more than objects", "views do not matter more than objects"),
-    12: ("SupCon's features are tighter and transfer better", "SupCon is not both tighter and better at transfer"),
-    13: ("toy features group by viewpoint", "toy features do not group by viewpoint"),
+    1: "alignment signals leave accuracy unchanged",
+    2: "joint training beats toys alone in both domains",
+    3: "the signals move overlap as intended",
+    4: "web clusters are the denser",
+    5: "scrambled labels generalise about as well as true ones",
+    6: "an inconsistent alignment signal is ignored",
+    7: "correspondence emerges unprompted and grows with alignment",
+    8: "the cluster metrics pass every test of validity",
+    9: "SupCon beats cross-entropy at equal compute",
+    10: "unseen toys are easier than the web",
+    11: "views matter more than objects",
+    12: "SupCon's features are both tighter and better for transfer",
+    13: "toy features group by viewpoint",
 }
+
+
+def seeds(count):
+    return f"{count} seed{'s' * (count > 1)}"
 
 
 def studies_with(number, verdict):
@@ -124,19 +128,19 @@ def studies_with(number, verdict):
 
 
 groups = {"held": [], "failed": [], "split": [], "open": []}
-for number, (if_true, if_false) in WORDS.items():
+for number, words in WORDS.items():
     yes, no, unsure = (studies_with(number, verdict) for verdict in (SUPPORTED, CONTRADICTED, INCONCLUSIVE))
     if yes and no:
-        groups["split"].append((if_true, number, f"supported on {listed(yes)}, contradicted on {listed(no)}"))
+        groups["split"].append((words, number, f"supported on {listed(yes)}, contradicted on {listed(no)}"))
     elif yes or no:
         where = f"on {listed(yes or no)}" + f"; inconclusive on {listed(unsure)}" * bool(unsure)
-        groups["held" if yes else "failed"].append((if_true if yes else if_false, number, where))
+        groups["held" if yes else "failed"].append((words, number, where))
     elif unsure:
-        groups["open"].append((if_true, number, f"inconclusive on {listed(unsure)}"))
+        groups["open"].append((words, number, f"inconclusive on {listed(unsure)}"))
 
 OPENINGS = {
-    "held": ("What held.", "Supported in at least one study and contradicted in none:"),
-    "failed": ("What did not.", "Against the papers, in at least one study and with support in none:"),
+    "held": ("What held.", "We find support, and no contradiction, for the claims that"),
+    "failed": ("What did not.", "Our tests contradict, and nowhere support, the claims that"),
     "split": ("What depends on the data.", "The studies disagree on whether"),
     "open": ("What stays open.", "No study settles whether"),
 }
@@ -144,10 +148,10 @@ short, long = [], []
 for key, entries in groups.items():
     if entries:
         title, opening = OPENINGS[key]
-        joint = "; " if opening.endswith(":") else ", or whether "
+        joint = f"; {opening.split()[-1]} "
         short.append(f"{opening} {joint.join(words for words, _, _ in entries)}.")
         items = (f"- {words} (claim {number}: {where})" for words, number, where in entries)
-        long += [f"**{title}** {opening}", "\n".join(items)]
+        long += [f"**{title}** {opening}:", "\n".join(items)]
 part.write("summary.md", "\n\n".join(long) or "No study has tested a claim.")
-scope = [f"*{s.name}* ({escaped(s.params['title'])}, {len(s.params['seeds'])} seeds)" for s in studies if s.begun]
+scope = [f"*{s.name}* ({escaped(s.params['title'])}, {seeds(len(s.params['seeds']))})" for s in studies if s.begun]
 part.values({"claims-summary": " ".join(short) or "No study has tested a claim.", "claims-scope": listed(scope)})

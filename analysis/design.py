@@ -2,7 +2,7 @@
 # # The design of the experiments, the studies and their searches
 
 # %%
-from analysis._paper import Part, recorded, studies
+from analysis._paper import Part, listed, recorded, studies
 from toyshift.report.records import NotRecordedError
 from toyshift.report.table import Column, Table
 
@@ -45,6 +45,5 @@ caption = "**The studies.** The recipe is that of each study's first setting; ev
 part.panels("studies", [("", table)], caption)
 
 # %%
-ran = [f"*{row['study']}* ({row['done']} of {row['planned']} runs)" for row in rows if row["done"]]
 absent = [f"*{row['study']}*" for row in rows if not row["done"]]
-part.values({"studies-run": ", ".join(ran) or "none", "studies-not-run": ", ".join(absent) or "none"})
+part.values({"studies-not-run": listed(absent)})

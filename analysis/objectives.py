@@ -6,6 +6,7 @@ from analysis._paper import Part, change, one
 from toyshift.domains import DOMAINS
 from toyshift.report import figures
 from toyshift.report.intervals import Estimate
+from toyshift.report.toddlernet_tables import NAMES
 
 # %% tags=["parameters"]
 out = "paper/generated/objectives"
@@ -31,3 +32,14 @@ def sentences(rows):
 
 
 part.findings("objectives", sentences)
+
+
+# %%
+def control(rows):
+    for objective, name in NAMES.items():
+        toy, web = (one(rows, domain=domain, objective=objective).get("view_neighbour") for domain in DOMAINS)
+        if toy and web:
+            yield f"With {name}, grouping by view after training on toys, against the web, is {change(toy - web)}."
+
+
+part.findings("objectives", control, "control.md")

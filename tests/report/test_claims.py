@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import shutil
 
@@ -59,6 +60,41 @@ def test_a_missing_run_is_named_and_never_averaged_away(tmp_path):
     rows = claims(study).data.set_index("number")
     assert (rows["verdict"][1], rows["verdict"][2]) == ("supported", "not tested")
     assert "toy-2" in rows["ours"][2]
+
+
+def change_measures(study, change):
+    for path in sorted(study.results.glob("measures/*/record.json")):
+        record = json.loads(path.read_text())
+        change(record, path.parent.name)
+        path.write_text(json.dumps(record))
+
+
+def test_the_gap_between_domains_is_not_taken_for_agreement(tmp_path):
+    study, rng = write_claimed(tmp_path, (1, 1, 1), {"experiment1": MAIN}), np.random.default_rng(0)
+
+    def noise(record, run):
+        record["per_seed"]["density"] = {"toy": rng.uniform(1, 2, 3).tolist(), "web": rng.uniform(8, 9, 3).tolist()}
+
+    change_measures(study, noise)
+    found = {row["comparison"]: row["estimate"].value for row in judge(CLAIMS[7], study).evidence}
+    assert abs(found["density across UMAP seeds"]) < 0.3
+
+
+def test_a_collapsed_run_leaves_its_comparisons_untested(tmp_path):
+    study = write_claimed(tmp_path, (1, 1), {"experiment1": MAIN})
+    nothing = {made_up.UNPRUNED: None, "per_seed": {made_up.UNPRUNED: [], "density": {"toy": [], "web": []}}}
+    change_measures(study, lambda record, run: record.update(nothing if run == "aligned-0" else {}))
+    rows = claims(study).data.set_index("number")
+    assert list(rows["verdict"][[1, 3, 8]]) == ["supported", "inconclusive", "inconclusive"]
+    assert rows["to_settle"][3] == "a study that has aligned − joint"
+
+
+@pytest.mark.parametrize(("true_pairs", "expected"), [(-4, "supported"), (-30, "contradicted")])
+def test_only_a_signal_that_favours_assigned_pairs_is_heeded(tmp_path, true_pairs, expected):
+    """Assigned pairs stay at -8 with or without the signal, which moves true pairs from there."""
+    study, moved = write_claimed(tmp_path, (1, 1), {"experiment1": MAIN}), {made_up.UNPRUNED: true_pairs}
+    change_measures(study, lambda record, run: record.update(moved if "scrambled-class" in run else {}))
+    assert judge(CLAIMS[5], study).verdict == expected
 
 
 def test_the_table_has_the_promised_columns(studies, capsys):

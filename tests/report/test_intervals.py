@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 
 from toyshift.report.intervals import Estimate, percent
 
@@ -44,3 +45,16 @@ def test_intervals_cover_the_truth(seeds, by_seed, by_object):
         low, high = accuracy(rng.binomial(41, chance.clip(0, 1)), views=41).interval
         covered.append(low < 50 < high)
     assert 0.91 < np.mean(covered) < 0.99
+
+
+def test_a_paired_difference_covers_the_truth():
+    """Two settings of equal worth, on objects of which most are easy and a few hard."""
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        ease = rng.normal(2, 2, 21)
+        first, second = (
+            accuracy(rng.binomial(41, expit(ease + rng.normal(0, 0.5, 21) + rng.normal(0, 0.2, (5, 1)))), 41)
+            for _ in "ab"
+        )
+        covered.append((first - second).sign == 0)
+    assert 0.93 < np.mean(covered) < 0.995

@@ -104,8 +104,8 @@ def test_gaps_are_named(checkout):
 @pytest.mark.parametrize(
     ("verdict", "words"),
     [
-        ("supported", r"contradicted in none: .*; views matter more than objects"),
-        ("contradicted", r"with support in none: .*; views do not matter more than objects"),
+        ("supported", r"no contradiction, for the claims that .*; that views matter more than objects"),
+        ("contradicted", r"nowhere support, the claims that .*; that views matter more than objects"),
         ("inconclusive", r"No study settles whether .* whether views matter more than objects"),
     ],
 )

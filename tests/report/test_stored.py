@@ -40,6 +40,7 @@ def test_rescoring_gives_every_layout_of_the_recorded_study(capsys):
         (lambda points: points.assign(x=points["x"] + 0.01 * (points["domain"] == "web")), "0 of 1 runs"),
         (lambda points: points[:0], "0 of 1 runs"),
         (lambda points: points.drop(columns="y"), "is damaged"),
+        (lambda points: points.drop(columns="x"), "is damaged"),
     ],
 )
 def test_rescoring_fails_on_a_changed_embedding(tmp_path, capsys, change, said):
@@ -48,6 +49,13 @@ def test_rescoring_fails_on_a_changed_embedding(tmp_path, capsys, change, said):
     change(pd.read_csv(path)).to_csv(path, index=False)
     assert main(["rescore", "--study", str(folder)]) == 1
     assert said in "".join(capsys.readouterr())
+
+
+def test_rescoring_fails_on_a_changed_mean(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "copy")
+    record = stored("measures", "scrambled-0") | {"overlap_per_point": 2.5}
+    (folder / "results" / "demo" / "measures" / "scrambled-0" / "record.json").write_text(json.dumps(record))
+    assert main(["rescore", "--study", str(folder)]) == 1
 
 
 def test_rescoring_nothing_is_an_error(capsys):

@@ -51,14 +51,14 @@ def test_fixed_tolerance(study, verify, points, status):
     assert re.search(rf"joint +web accuracy +40.50 +{40.5 + points:.2f} +5.00 +fixed +{['ok', 'FAILED'][status]}", text)
 
 
-@pytest.mark.parametrize(("points", "status"), [(0, 0), (2, 1)])
+@pytest.mark.parametrize(("points", "status"), [(0, 0), (12, 1)])
 def test_new_seeds_against_the_recorded_spread(tmp_path, verify, points, status):
-    """Seeds 0 to 2 score 40 to 42, so one rerun may differ by 4 * 1 * sqrt(1/3 + 1) = 4.62 from 41."""
-    commit(write_study(tmp_path, JOINT, seeds=(0, 1, 2)))
-    write_study(tmp_path, JOINT, seeds=(4,), accuracy=shifted(points))
+    """Seeds 0 to 4 score 40 to 44: one rerun may differ from 42 by t(0.9995, 4) √(2.5 (1/5 + 1)) = 8.610 * 1.732."""
+    commit(write_study(tmp_path, JOINT, seeds=range(5)))
+    write_study(tmp_path, JOINT, seeds=(5,), accuracy=shifted(points))
     found, text = verify(tmp_path)
     assert found == status
-    assert re.search(rf"web accuracy +41.00 +{44 + points}.00 +4.62 +3 seeds", text)
+    assert re.search(rf"web accuracy +42.00 +{45 + points}.00 +14.91 +5 seeds", text)
 
 
 def test_runs_that_were_not_rerun_do_not_dilute_the_mean(study, verify):

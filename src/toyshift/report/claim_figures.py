@@ -17,7 +17,7 @@ from toyshift.report.alignment_tables import UNPRUNED
 from toyshift.report.claim_tables import Finding
 from toyshift.report.figures import canvas, key_below, name_rows
 from toyshift.report.intervals import Estimate
-from toyshift.report.records import Records
+from toyshift.report.records import Records, summaries
 from toyshift.report.style import GREEN, GREY, PURPLE, RED, SKY, STYLE
 from toyshift.report.table import number
 from toyshift.report.toddlernet_tables import NAMES
@@ -41,10 +41,6 @@ def _looks(studies: Sequence[Records]) -> Looks:
 def _handles(studies: Sequence[Records]) -> list[Any]:
     looks = _looks(studies)
     return [Line2D([], [], label=study.name + " (stand-in)" * study.stand_in, **looks[study.name]) for study in studies]
-
-
-def _sources(studies: Sequence[Records]) -> str:
-    return "\n".join(study.summary for study in studies)
 
 
 def _row(axes: Axes, place: float, values: Mapping[str, Estimate | float | None], looks: Looks) -> None:
@@ -75,7 +71,7 @@ def glance(studies: Sequence[Records], rows: Mapping[str, Sequence[dict[str, Any
             name, key = f"ToddlerNet: {NAMES[row['objective']]}", f"{row['domain']}_accuracy"
             row = {key: row["accuracy"], f"published_{key}": row.get("published_accuracy")}
         lines.setdefault(name, {}).setdefault(study, {}).update(row)
-    figure, (panels,) = canvas(_sources(studies), 0.85 + 0.21 * len(lines), columns=3, sharey=True)
+    figure, (panels,) = canvas(summaries(studies), 0.85 + 0.21 * len(lines), columns=3, sharey=True)
     labels = {f"{d}_accuracy": f"{d.capitalize()} accuracy (%)" for d in DOMAINS} | {UNPRUNED: "Overlap per point"}
     looks = _looks(studies)
     for axes, (key, label) in zip(panels, labels.items(), strict=True):
@@ -109,13 +105,13 @@ def evidence(findings: Sequence[Finding]) -> Figure:
     lines: dict[tuple[str, str, Rule], dict[str, Estimate]] = {}
     for finding in findings:
         for each in finding.comparisons:
-            if each.estimate:
+            if each.estimate and each.made:
                 line = (each.unit, f"{finding.claim.number}. {each.name}", each.rule)
                 lines.setdefault(line, {})[finding.study.name] = each.estimate
     units = list(dict.fromkeys(unit for unit, _, _ in lines))
     groups = [list(group) for _, group in groupby(sorted(lines, key=lambda x: units.index(x[0])), lambda x: x[0])]
     height = 0.4 + 0.42 * len(groups) + 0.19 * len(lines)
-    figure, panels = canvas(_sources(studies), height, len(groups), height_ratios=list(map(len, groups)))
+    figure, panels = canvas(summaries(studies), height, len(groups), height_ratios=list(map(len, groups)))
     for axes, group in zip(panels[:, 0], groups, strict=True):
         for place, line in enumerate(group):
             _row(axes, place, lines[line], _looks(studies))
@@ -134,7 +130,7 @@ def evidence(findings: Sequence[Finding]) -> Figure:
 @mpl.rc_context(STYLE)
 def audit(studies: Sequence[Records]) -> Figure:
     """Overlap against a known shift, against itself under two changes, and against class mixing."""
-    figure, (panels,) = canvas(_sources(studies), 2.15, columns=4, sharey=True)
+    figure, (panels,) = canvas(summaries(studies), 2.15, columns=4, sharey=True)
     for study, look in zip(studies, _looks(studies).values(), strict=True):
         audited = study.rows_of(study.params["measure"]["audited"])
         distances = audited[0].values("measure", "audit", "shifts", "distance")[0]
@@ -146,7 +142,7 @@ def audit(studies: Sequence[Records]) -> Figure:
         for axes, keys in zip(panels[1:], [*others, ("full_space", "class_mixing", "value")], strict=True):
             for runs in study.rows_of(study.params["measured"]):
                 small = look | {"markersize": 2.2, "alpha": 0.7, "markeredgewidth": 0, "ls": ""}
-                axes.plot(runs.values("measure", *keys), runs.values("measure", UNPRUNED), **small)
+                axes.plot(runs.values("measure", *keys), runs.values("measure", "per_seed", UNPRUNED, 0), **small)
     labels = ("Known shift\n(class radii)", "Overlap with the\nother layout", "Overlap with\nhalf the points")
     for axes, label in zip(panels, (*labels, "Class mixing in\nthe full space"), strict=True):
         axes.set_xlabel(label)

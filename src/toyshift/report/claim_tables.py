@@ -1,13 +1,12 @@
 """The claims judged on studies' records: a verdict for each, and the comparisons behind it."""
 
 import textwrap
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from toyshift.report.claims import CLAIMS, Claim
-from toyshift.report.records import NotRecordedError, Records, UntestableError
+from toyshift.report.records import NotRecordedError, Records, UntestableError, summaries
 from toyshift.report.table import Column, Table, shown
 from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, Comparison, remedy, verdict, verdicts
 
@@ -55,10 +54,6 @@ def judge(claim: Claim, study: Records) -> Finding:
     return Finding(claim, study, comparisons)
 
 
-def _sources(studies: Iterable[Records]) -> str:
-    return "\n".join(study.summary for study in studies)
-
-
 class _Claims(Table):
     def text(self) -> str:
         """Claim by claim, since the prose would not fit columns."""
@@ -87,7 +82,7 @@ def claims(*studies: Records) -> Table:
             rows.append(start | {"study": finding.study.name, "verdict": finding.verdict, "ours": ours})
             rows[-1] |= {"to_settle": finding.remedy, "source": finding.study.summary}
     columns = [Column(key, key.capitalize()) for key in ("number", "claim", "study", "verdict")]
-    return _Claims(rows, columns, RULES, _sources(studies))
+    return _Claims(rows, columns, RULES, summaries(studies))
 
 
 def evidence(*studies: Records) -> Table:
@@ -96,4 +91,4 @@ def evidence(*studies: Records) -> Table:
     ]
     columns = [Column("number", "Claim"), Column("study", "Study"), Column("comparison", "Comparison")]
     columns += [Column("estimate", "Estimate", "", "+.2f"), Column("unit", "Unit"), Column("rule", "Rule")]
-    return Table(rows, [*columns, Column("verdict", "Verdict")], RULES, _sources(studies))
+    return Table(rows, [*columns, Column("verdict", "Verdict")], RULES, summaries(studies))

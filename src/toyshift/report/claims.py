@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ NO_WORSE = Rule("at least", -5)
 MORE = Rule("gain", 1)
 MORE_OVERLAP = Rule("gain", 0.5)
 SAME_OVERLAP = Rule("within", 0.5)
+NO_LESS_OVERLAP = Rule("at least", -0.5)
 DENSER = Rule("gain", 0.15)
 AGREES = Rule("at least", 0.7)
 MORE_PER_DOUBLING = Rule("gain", 0.5)
@@ -30,6 +32,7 @@ SIGNALS = ("aligned", "class-aligned", "diverged", "class-diverged")
 EVEN_SPREAD = math.log(1 / 4)  # the overlap per point with a cluster that fills the plane's square evenly
 ASINH = "asinh"  # separate clusters give overlaps from -5 to -100, whose raw values would swamp a mean
 Comparisons = Iterator[Comparison]
+Keys = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def _signal_ignored(study: Records) -> Comparisons:
         for pairs in ("", "assigned_")
     )
     yield Comparison("the signal's effect on assigned pairs", assigned, SAME_OVERLAP, ASINH)
-    yield Comparison("that effect, less its effect on true pairs", assigned - true, SAME_OVERLAP, ASINH)
+    yield Comparison("its effect on true pairs − on assigned pairs", true - assigned, NO_LESS_OVERLAP, ASINH)
 
 
 def _correspondence(study: Records) -> Comparisons:
@@ -99,29 +102,28 @@ def _agreement(name: str, *pairs: tuple[np.ndarray, np.ndarray]) -> Comparison:
     return Comparison(name, Estimate(np.mean(each, axis=0), limits=(-1, 1)) if whole else None, AGREES, "ρ")
 
 
+def _rankings(rows: list[Runs], places: list[Keys]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The settings' values at each two of these places in their records."""
+    return combinations((np.array([runs.values("measure", *keys) for runs in rows]) for keys in places), 2)
+
+
 def _metrics_measure_alignment(study: Records) -> Comparisons:
     measured = study.needed(*study.params["measured"])
     audited = [runs for runs in measured if runs.name in study.params["measure"]["audited"]]
-    shifts = []
-    for runs in audited:
-        distances, overlaps = (runs.values("measure", "audit", "shifts", key).T for key in ("distance", UNPRUNED))
-        shifts.append((-distances, overlaps))
-    yield _agreement("overlap against known shifts", *shifts)
+    shifts = [[runs.values("measure", "audit", "shifts", key).T for key in ("distance", UNPRUNED)] for runs in audited]
+    yield _agreement("overlap against known shifts", *((-distances, overlaps) for distances, overlaps in shifts))
 
-    def table(rows: list[Runs], metric: str, *within: str, layout: tuple[int, ...] = ()) -> np.ndarray:
-        keys = [(UNPRUNED,)] if metric == "overlap" else [("density", domain) for domain in DOMAINS]
-        return np.array([runs.values("measure", *within, *key, *layout) for runs in rows for key in keys])
+    layouts = range(len(study.params["measure"]["seeds"]))
+    # Densities are ranked within a domain, or the gap between the domains would pass for agreement.
+    for metric, kinds in (("overlap", [(UNPRUNED,)]), ("density", [("density", domain) for domain in DOMAINS])):
+        pairs = [_rankings(measured, [("per_seed", *keys, place) for place in layouts]) for keys in kinds]
+        yield _agreement(f"{metric} across UMAP seeds", *chain(*pairs))
+        for name, variant in (("both layouts", "other_layout"), ("all points and half", "half_points")):
+            pairs = [_rankings(audited, [("per_seed", *keys, 0), ("audit", variant, *keys)]) for keys in kinds]
+            yield _agreement(f"{metric} across {name}", *chain(*pairs))
 
-    for metric in ("overlap", "density"):
-        count = len(study.params["measure"]["seeds"])
-        layouts = [table(measured, metric, "per_seed", layout=(place,)) for place in range(count)]
-        yield _agreement(f"{metric} across UMAP seeds", *combinations(layouts, 2))
-        for key, change in {"other_layout": "both layouts", "half_points": "all points and half"}.items():
-            yield _agreement(
-                f"{metric} across {change}", (table(audited, metric), table(audited, metric, "audit", key))
-            )
-    mixing = np.array([runs.values("measure", "full_space", "class_mixing", "value") for runs in measured])
-    yield _agreement("overlap against full-space class mixing", (table(measured, "overlap"), mixing))
+    mixing = ("full_space", "class_mixing", "value")
+    yield _agreement("overlap against full-space class mixing", *_rankings(measured, [(UNPRUNED,), mixing]))
 
 
 def _cells(study: Records) -> dict[tuple[str, str], Runs]:
@@ -223,7 +225,7 @@ CLAIMS = (
     ),
     Claim(
         5,
-        "Scrambled labels generalise to unseen images",
+        "Scrambled labels generalise to unseen images, about as well as true ones",
         "Accuracy on the scrambled labels against that of joint training on the true ones, in each domain.",
         lambda: (
             f"{published.gains('toy_accuracy', ['scrambled'], 'joint')} points on Toybox, and "
@@ -236,8 +238,9 @@ CLAIMS = (
         "The network ignores an inconsistent alignment signal",
         "What class alignment adds to the overlap of the pairs assigned one label, alone and against true pairs.",
         lambda: (
-            f"Overlap per point stays at {published.levels(UNPRUNED, ['scrambled-class-aligned'])} under the "
-            "signal. The public code measures it between true pairs."
+            f"Overlap per point is {published.levels(UNPRUNED, ['scrambled-class-aligned'])} with class alignment, "
+            f"{published.levels(UNPRUNED, ['scrambled-aligned'])} with global alignment and "
+            f"{published.levels(UNPRUNED, ['scrambled'])} with neither. The public code measures it between true pairs."
         ),
         _signal_ignored,
     ),
@@ -261,17 +264,17 @@ CLAIMS = (
     Claim(
         9,
         "SupCon beats cross-entropy",
-        "Accuracy on unseen objects, with equally many images through the encoder, in each domain.",
+        "Accuracy on unseen objects, with equally many images to train the encoder, in each domain of a study.",
         lambda: (
             f"{published.lead(('supcon', 'web'), ('cross-entropy', 'web'))} points on CIFAR-10, and "
-            f"{published.lead(('supcon', 'toy'), ('cross-entropy', 'toy'))} on Toybox. Compute is not matched."
+            f"{published.lead(('supcon', 'toy'), ('cross-entropy', 'toy'))} on Toybox. Compute is not stated."
         ),
         _supcon_wins,
     ),
     Claim(
         10,
         "Toybox-like data is easier, once objects are held out",
-        "Accuracy on unseen toys against that on the web, with the same classes and recipe, for each objective.",
+        "Accuracy on unseen toys against that on the web, with the same classes and budget, for each objective.",
         lambda: (
             f"Toybox leads by {published.lead(('cross-entropy', 'toy'), ('cross-entropy', 'web'))} points "
             f"with cross-entropy and {published.lead(('supcon', 'toy'), ('supcon', 'web'))} with SupCon, on seen toys."

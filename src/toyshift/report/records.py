@@ -30,13 +30,13 @@ class UntestableError(UserError):
 
 
 def differences(recorded: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
-    """Where two settings disagree. A parameter that is newer than the record does not count."""
+    """Where two settings disagree. A parameter that is newer than one of them does not count."""
     found = []
     for key, value in recorded.items():
         if key == "recipe":
             found += differences(value, wanted[key])
-        elif value != wanted.get(key):
-            found.append(f"{key} is {value}, not {wanted.get(key)}")
+        elif value != wanted.get(key, value):
+            found.append(f"{key} is {value}, not {wanted[key]}")
     return found
 
 
@@ -146,7 +146,7 @@ class Runs:
         for run in self.each:
             value = getattr(run, kind)
             for key in keys:
-                value = value.get(key) if isinstance(value, dict) else value and value[key]
+                value = value.get(key) if isinstance(value, dict) else value[key] if value else None
             found.append(value)
         return np.array(found, dtype=float)
 
@@ -173,8 +173,8 @@ class Runs:
 
     def points(self, domain: str) -> float:
         """The mean size of a measured cluster."""
-        classes = self.each[0].measure.get("classes") or {}
-        return float(np.mean([n for entry in classes.values() if (n := entry.get(domain, {}).get("n"))] or [np.nan]))
+        classes = [entry for run in self.each for entry in (run.measure.get("classes") or {}).values()]
+        return float(np.mean([n for entry in classes if (n := entry.get(domain, {}).get("n"))] or [np.nan]))
 
 
 @dataclass(frozen=True)
@@ -267,6 +267,10 @@ class Records:
         elif self.stand_in:
             parts.append("Stand-in data, not the papers' own.")
         return " ".join([f"{self.name} ({self.params['title']}).", *parts])
+
+
+def summaries(studies: Iterable[Records]) -> str:
+    return "\n".join(study.summary for study in studies)
 
 
 def _span(values: Iterable[int]) -> str:

@@ -41,9 +41,13 @@ class Comparison:
     rule: Rule
     unit: str = "points"
 
+    @property
+    def made(self) -> bool:
+        return self.estimate is not None and math.isfinite(self.estimate.value)
+
     def verdict(self, among: int = 1, seeds: int | None = None) -> str:
         """With `seeds`, the verdict to expect from that many, if the estimate and its spread stay as they are."""
-        if not (estimate := self.estimate) or not math.isfinite(estimate.value):
+        if not (estimate := self.estimate) or not self.made:
             return NOT_TESTED
         if len(estimate.seeds) < 2:
             return INCONCLUSIVE
@@ -58,7 +62,7 @@ class Comparison:
 
 
 def verdicts(comparisons: Sequence[Comparison], seeds: int | None = None) -> list[str]:
-    made = sum(comparison.estimate is not None for comparison in comparisons)
+    made = sum(comparison.made for comparison in comparisons)
     return [comparison.verdict(made, seeds) for comparison in comparisons]
 
 
@@ -72,10 +76,17 @@ def verdict(comparisons: Sequence[Comparison], seeds: int | None = None) -> str:
 
 def remedy(comparisons: Sequence[Comparison]) -> str:
     """What would settle an inconclusive claim."""
-    judged = list(zip(comparisons, verdicts(comparisons), strict=True))
+    made, needs = [each for each in comparisons if each.made], []
+    if verdict(made) == INCONCLUSIVE:
+        needs.append(_more_data(made))
+    if absent := [each.name for each in comparisons if not each.made]:
+        needs.append(f"a study that has {'; '.join(absent)}")
+    return ", and ".join(needs)
+
+
+def _more_data(comparisons: Sequence[Comparison]) -> str:
+    judged = zip(comparisons, verdicts(comparisons), strict=True)
     unsettled = [each.estimate for each, found in judged if each.estimate and found == INCONCLUSIVE]
-    if not unsettled:
-        return "a study that has " + "; ".join(each.name for each, found in judged if found == NOT_TESTED)
     if (have := len(unsettled[0].seeds)) < 2:
         return "more than one seed"
     for seeds in range(have + 1, MOST_SEEDS + 1):

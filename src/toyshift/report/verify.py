@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 from toyshift.domains import DOMAINS
 from toyshift.errors import UserError
 from toyshift.report.records import Records, Run, Runs, differences
 
 FEWEST_SEEDS = 3  # for a tolerance from the recorded spread
-STANDARD_ERRORS = 4
+FALSE_ALARM = 0.001  # for each value of an honest rerun
 # Each value's place in the records, its fixed tolerance, and the least one. UMAP's metrics are too unsteady to check.
 CHECKED: dict[str, tuple[tuple[str, ...], float, float]] = {
     "toy accuracy": (("record", "accuracy", "toy"), 8, 1),
@@ -62,7 +63,8 @@ def compare(current: Records, recorded: Records) -> Comparison:
             if len(old) >= FEWEST_SEEDS:  # a few seeds can agree by luck, so the other settings' spread is a floor
                 variance = max(old.var(ddof=1), np.mean([other.var(ddof=1) for _, other, _ in values]))
                 error = np.sqrt(variance * (1 / len(old) + 1 / len(new)))
-                tolerance, basis = max(least, STANDARD_ERRORS * error), f"{len(old)} seeds"
+                reach = stdtrit(len(values) * (len(old) - 1), 1 - FALSE_ALARM / 2) * error
+                tolerance, basis = max(least, reach), f"{len(old)} seeds"
             result.checks.append(Check(setting, name, old.mean(), new.mean(), tolerance, basis))
     order = [old.name for old, _ in pairs]
     result.checks.sort(key=lambda check: order.index(check.setting))

@@ -31,17 +31,20 @@ def rescore(study: Study, settings: list[str]) -> list[Rescored]:
 
 
 def _one(study: Study, run: Run) -> Rescored:
-    stored, embedding = run.measure["per_seed"], run.read("measures", "embedding.csv.gz")
+    record, embedding = run.measure, run.read("measures", "embedding.csv.gz")
     if embedding.empty:  # collapsed features have no layout, and then the record must have no values
-        return Rescored(str(run), 0, np.nan, np.nan, np.inf if stored[UNPRUNED] else 0)
+        return Rescored(str(run), 0, np.nan, np.nan, 0 if record[UNPRUNED] is None else np.inf)
     try:
         again = plane_values(embedding, study.measure)
-    except (KeyError, ValueError, TypeError) as error:
+    except (LookupError, ValueError, TypeError) as error:
         raise UserError(f"{run.path('measures', 'embedding.csv.gz')} is damaged: {error}") from error
     new = _by_layout(again)
-    old = _by_layout(stored).loc[new.index, new.columns]
+    old = _by_layout(record["per_seed"]).loc[new.index, new.columns]
+    layouts = len(new)
+    if "assigned" in embedding or layouts == len(study.measure.seeds):  # release 0.1 kept only the first layout
+        new.loc["mean"], old.loc["mean"] = new.mean(), pd.json_normalize(record).iloc[0][new.columns].astype(float)
     change = ((new - old).abs() / old.abs().clip(lower=1)).fillna(0).mask(new.isna() != old.isna(), np.inf)
-    return Rescored(str(run), len(new), old[UNPRUNED].mean(), new[UNPRUNED].mean(), change.to_numpy().max())
+    return Rescored(str(run), layouts, old[UNPRUNED].iloc[-1], new[UNPRUNED].iloc[-1], change.to_numpy().max())
 
 
 def _by_layout(values: dict) -> pd.DataFrame:
