@@ -6,6 +6,7 @@ from itertools import groupby
 from toyshift.report.table import Column, Table
 
 Panels = list[tuple[str, Table | None]]  # a heading that spans the table, and the rows under it
+VERDICTS = {"● ": " supported", "× ": " contradicted", "○ ": " inconclusive"}  # by their marks; see style.css
 
 
 def typeset(panels: Panels) -> str:
@@ -47,6 +48,7 @@ def _html(panels: Panels, groups: list[list[Column]]) -> str:
         if kind == "number":
             inner = inner.replace(" [", " <small>[").replace(" ±", " <small>±")
             inner += "</small>" * ("<small>" in inner)
+        kind += VERDICTS.get(text[:2], "")
         return f'<{tag} class="{kind}" colspan="{span}">{inner}</{tag}>'
 
     columns = [column for group in groups for column in group]

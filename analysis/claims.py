@@ -6,7 +6,7 @@ from analysis._paper import Part, escaped, listed, reported
 from toyshift.report import claim_figures
 from toyshift.report.claim_tables import RULES, judge
 from toyshift.report.claims import CLAIMS
-from toyshift.report.table import Column, Table, shown
+from toyshift.report.table import Column, Table, number, shown
 from toyshift.report.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 
 # %% tags=["parameters"]
@@ -44,7 +44,7 @@ panels = [
 part.panels("evidence", panels, f"**Every comparison.** {escaped(RULES)}")
 
 for name, paper, numbers in (("alignment", "the main paper", range(1, 9)), ("toddlernet", "ToddlerNet", range(9, 14))):
-    tested = [finding for number in numbers for finding in findings[number] if finding.comparisons]
+    tested = [finding for each in numbers for finding in findings[each] if finding.comparisons]
     caption = (
         f"**The evidence on {paper}'s claims**, with 95% intervals. A claim needs each interval inside its shaded "
         "band, and reaching the thin line where there is one."
@@ -66,27 +66,26 @@ part.images(
 # %%
 def grounds(finding):
     """All comparisons if they are few, else those that decide the verdict, else their range."""
-    rows = finding.evidence
-    if len(rows) > 2:
-        rows = [row for row in rows if row["verdict"] == finding.verdict]
-    form = "+.1f" if finding.evidence[0]["unit"] == "points" else "+.2f"
-    said = [f"{row['comparison']}: {shown(row['estimate'], form)}" for row in sorted(rows, key=weight)]
+    every = finding.evidence
+    rows = [row for row in every if row["verdict"] == finding.verdict or len(every) <= 2] or every
+    form = "+.1f" if every[0]["unit"] == "points" else "+.2f"
+    text = "; ".join(f"{row['comparison']}: {shown(row['estimate'], form)}" for row in rows)
     if len(rows) > 3:
-        return f"So are {len(rows)} of {len(finding.evidence)} comparisons, from {said[0]} to {said[-1]}."
-    text = "; ".join(said)
-    return f"{text[:1].upper()}{text[1:]}." if text else ""
-
-
-def weight(row):
-    return row["estimate"].value
+        low, high = (number(pick(row["estimate"].value for row in rows), form) for pick in (min, max))
+        text = f"the estimates run from {low} to {high}"
+    if len(every) > 2:
+        share = f"All {len(every)}" if rows == every else f"{len(rows)} of {len(every)}"
+        return f"{share} comparisons {'are' if rows[1:] else 'is'} {rows[0]['verdict']}: {text}."
+    return f"{text[0].upper()}{text[1:]}."
 
 
 for claim in CLAIMS:
     tested = [finding for finding in findings[claim.number] if finding.comparisons]
-    rules = dict.fromkeys(f"{row['rule']} ({row['unit']})" for finding in tested for row in finding.evidence)
+    rules = dict.fromkeys(row["rule"] for finding in tested for row in finding.evidence)
+    unit = tested[0].evidence[0]["unit"] if tested else ""
     lines = [
         f"**Claim {claim.number}. {claim.statement}.** *Published:* {claim.published()} *Test:* {claim.test}"
-        + f" *Rule:* {listed(rules)}." * bool(rules),
+        + f" *Rule:* {listed(rules)} ({unit})." * bool(rules),
         "",
     ]
     for finding in tested:
@@ -123,20 +122,20 @@ def seeds(count):
     return f"{count} seed{'s' * (count > 1)}"
 
 
-def studies_with(number, verdict):
-    return [f"*{finding.study.name}*" for finding in findings[number] if finding.verdict == verdict]
+def studies_with(which, verdict):
+    return [f"*{finding.study.name}*" for finding in findings[which] if finding.verdict == verdict]
 
 
 groups = {"held": [], "failed": [], "split": [], "open": []}
-for number, words in WORDS.items():
-    yes, no, unsure = (studies_with(number, verdict) for verdict in (SUPPORTED, CONTRADICTED, INCONCLUSIVE))
+for which, words in WORDS.items():
+    yes, no, unsure = (studies_with(which, verdict) for verdict in (SUPPORTED, CONTRADICTED, INCONCLUSIVE))
     if yes and no:
-        groups["split"].append((words, number, f"supported on {listed(yes)}, contradicted on {listed(no)}"))
+        groups["split"].append((words, which, f"supported on {listed(yes)}, contradicted on {listed(no)}"))
     elif yes or no:
         where = f"on {listed(yes or no)}" + f"; inconclusive on {listed(unsure)}" * bool(unsure)
-        groups["held" if yes else "failed"].append((words, number, where))
+        groups["held" if yes else "failed"].append((words, which, where))
     elif unsure:
-        groups["open"].append((words, number, f"inconclusive on {listed(unsure)}"))
+        groups["open"].append((words, which, f"inconclusive on {listed(unsure)}"))
 
 OPENINGS = {
     "held": ("What held.", "We find support, and no contradiction, for the claims that"),
@@ -150,7 +149,7 @@ for key, entries in groups.items():
         title, opening = OPENINGS[key]
         joint = f"; {opening.split()[-1]} "
         short.append(f"{opening} {joint.join(words for words, _, _ in entries)}.")
-        items = (f"- {words} (claim {number}: {where})" for words, number, where in entries)
+        items = (f"- {words} (claim {which}: {where})" for words, which, where in entries)
         long += [f"**{title}** {opening}:", "\n".join(items)]
 part.write("summary.md", "\n\n".join(long) or "No study has tested a claim.")
 scope = [f"*{s.name}* ({escaped(s.params['title'])}, {seeds(len(s.params['seeds']))})" for s in studies if s.begun]

@@ -2,8 +2,9 @@
 # # Splits by object, clip and frame
 
 # %%
-from analysis._paper import Part, change, one
+from analysis._paper import Part, change, listed, one, recorded, reported
 from toyshift.report import figures
+from toyshift.report.table import shown
 
 # %% tags=["parameters"]
 out = "paper/generated/leakage"
@@ -22,3 +23,11 @@ def sentences(rows):
 
 
 part.findings("leakage", sentences)
+
+tables = recorded("leakage")
+gains = {
+    study.name: one(tables[study.name].rows, split="frame").get("gain") for study in reported() if study.name in tables
+}
+said = [f"{shown(gain, '+.1f')} points on *{name}*" for name, gain in gains.items() if gain]
+summary = f"Splitting toy frames at random, as ToddlerNet does, changes accuracy by {listed(said)}."
+part.values({"leakage-summary": summary if said else " "})

@@ -39,7 +39,7 @@ def control(rows):
     for objective, name in NAMES.items():
         toy, web = (one(rows, domain=domain, objective=objective).get("view_neighbour") for domain in DOMAINS)
         if toy and web:
-            yield f"With {name}, grouping by view after training on toys, against the web, is {change(toy - web)}."
+            yield f"With {name}, the score of toy-trained features, against web-trained ones, is {change(toy - web)}."
 
 
 part.findings("objectives", control, "control.md")

@@ -5,6 +5,7 @@ project:
 metadata-files:
   - generated/design/values.yml
   - generated/claims/values.yml
+  - generated/leakage/values.yml
 
 bibliography: references.bib
 citeproc: true

@@ -23,11 +23,24 @@
   let gaps(parts, filler) = parts.intersperse(filler).flatten()
   let sizes = groups.map(group => group.at(1).len())
   let columns = if groups == () { (1fr,) } else { gaps(sizes.map(size => (auto,) * size), gap) }
-  if wraps { columns.at(-1) = 1fr }
+  let body = panels.map(panel => panel.at(1)).sum(default: ())
+  if wraps and body != () {  // the column with the longest text takes what the others leave
+    let longest = range(sizes.sum()).map(i => calc.max(..body.map(cells => cells.at(i).len())))
+    let places = range(columns.len()).filter(i => columns.at(i) == auto)
+    columns.at(places.at(longest.position(length => length == calc.max(..longest)))) = 1fr
+  }
+  let crowded = body.any(cells => cells.filter(cell => cell.ends-with("]")).len() > 3 and cells.len() > 9)
   let sides = gaps(groups.map(group => (if group.at(2) { right } else { left },) * group.at(1).len()), left)
   let value(cell) = {
-    show regex(" (\\[.*\\]|± .*)$"): set text(6.3pt, fill: luma(90))
-    cell
+    show regex("^● .*"): set text(fill: rgb("#006B4E"), weight: "bold")
+    show regex("^× .*"): set text(fill: rgb("#A84A00"), weight: "bold")
+    show regex("^not tested$"): set text(fill: luma(120))
+    set par(leading: if crowded { 0.35em } else { 0.45em })
+    let spread = cell.match(regex(" (\\[.*\\]|± .*)$"))
+    if spread == none { cell } else {
+      cell.slice(0, spread.start) + if crowded { linebreak() } else { " " }
+      text(6.3pt, fill: luma(90), spread.captures.at(0))
+    }
   }
   let row(cells) = gaps(sizes.enumerate().map(((i, size)) => {
     cells.slice(sizes.slice(0, i).sum(default: 0), count: size).map(value)

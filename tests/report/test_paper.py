@@ -73,7 +73,7 @@ def faults(html, typst=""):
     found = re.findall(r"\?(?:meta:|var:|@)[\w-]*", (html + typst).replace("\\", ""))
     page = re.sub(r"\s+", " ", html)
     found += re.findall(r"<strong>([\w-]+\?)</strong>", page)  # an unknown citation
-    found += re.findall(r"\b(?:nan|NaN)\b(?![+/])", re.sub(r"<(script|style).*?</\1>|<[^>]*>", " ", page))
+    found += re.findall(r"\b(?:nan|NaN)\b|:::", re.sub(r"<(script|style).*?</\1>|<[^>]*>", " ", page))
     for original in ORIGINALS:
         target = re.search(rf'>{original}</td>(?:(?!</tr>).)*href="#((?:fig|tbl)-[\w-]+)"', page)
         figure = target and re.search(rf'id="{target[1]}".*?</figure>', page)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import FixedLocator, NullLocator
 
 from toyshift.domains import DOMAINS
 from toyshift.report.alignment_tables import UNPRUNED
@@ -117,12 +117,17 @@ def evidence(findings: Sequence[Finding]) -> Figure:
             _row(axes, place, lines[line], _looks(studies))
         axes.axvline(0, color=GREY, linewidth=0.6)
         axes.update_datalim([(sign * rule.margin, 0) for _, _, rule in group for sign in (1, -(rule.kind == "within"))])
+        if axes.dataLim.x1 > 30:  # one large gain would squeeze the others against zero
+            axes.set_xscale("symlog", linthresh=10, linscale=2)
+            axes.xaxis.set_major_locator(FixedLocator([-50, -20, -10, -5, 0, 5, 10, 20, 50]))
+            axes.xaxis.set_major_formatter(lambda tick, _: number(tick, ".0f"))
         axes.autoscale_view()
         for place, (_, _, rule) in enumerate(group):
             _shade(axes, place, rule)
         name_rows(axes, [name for _, name, _ in group])
         axes.tick_params(axis="y", labelsize=6.8, length=0)
-        axes.set_xlabel(UNITS.get(group[0][0], f"{group[0][0]} of the ratio"), labelpad=1)
+        scale = ", logarithmic past ±10" * (axes.get_xscale() != "linear")
+        axes.set_xlabel(UNITS.get(group[0][0], f"{group[0][0]} of the ratio") + scale, labelpad=1)
     key_below(figure, [*_handles(studies), Patch(color=SHADE, label="where the claim puts the interval")])
     return figure
 

@@ -62,11 +62,12 @@ class _Claims(Table):
             first, *_ = rows = list(group)
             entries = [("test", first["test"]), ("published", first["published"])]
             for row in rows:
-                needs = f" It would take {row['to_settle']}." * bool(row["to_settle"])
-                entries.append((row["study"], f"{row['verdict'].upper()}: {row['ours'].rstrip('.')}.{needs}"))
+                said = f"{row['verdict']}: {row['ours']}" if row["verdict"] == NOT_TESTED else row["verdict"].upper()
+                entries.append((row["study"], said + f"; to settle it: {row['to_settle']}" * bool(row["to_settle"])))
+                entries += [("", f"  {part}") for part in row["ours"].split("; ") if row["verdict"] != NOT_TESTED]
             lines.append(f"{first['number']}. {first['claim']}")
             for name, text in entries:
-                lines += textwrap.wrap(text, 110, initial_indent=f"   {name:<10} ", subsequent_indent=" " * 14)
+                lines += textwrap.wrap(text, 120, initial_indent=f"   {name:<10} ", subsequent_indent=" " * 14)
             lines.append("")
         return "\n".join(lines).rstrip()
 
@@ -76,9 +77,10 @@ def claims(*studies: Records) -> Table:
     for claim in CLAIMS:
         start = {"number": claim.number, "claim": claim.statement, "test": claim.test, "published": claim.published()}
         for finding in (judge(claim, study) for study in studies):
-            parts = [f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']}" for row in finding.evidence]
-            rules = " or ".join(dict.fromkeys(row["rule"] for row in finding.evidence))
-            ours = finding.obstacle or f"{'; '.join(parts)} (rule: {rules})"
+            ours = finding.obstacle or "; ".join(
+                f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']} (needs {row['rule']})"
+                for row in finding.evidence
+            )
             rows.append(start | {"study": finding.study.name, "verdict": finding.verdict, "ours": ours})
             rows[-1] |= {"to_settle": finding.remedy, "source": finding.study.summary}
     columns = [Column(key, key.capitalize()) for key in ("number", "claim", "study", "verdict")]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations
 from typing import Any
 
@@ -145,7 +145,9 @@ def _rivals(study: Records) -> Iterator[tuple[str, Runs, Runs]]:
 
 
 def _supcon_wins(study: Records) -> Comparisons:
-    return (_gain(study, domain, supcon.name, plain.name, MORE) for domain, supcon, plain in _rivals(study))
+    for domain, supcon, plain in _rivals(study):
+        gain = _gain(study, domain, supcon.name, plain.name, MORE)
+        yield replace(gain, name=f"{domain} accuracy, SupCon − cross-entropy")
 
 
 def _toys_easier(study: Records) -> Comparisons:
