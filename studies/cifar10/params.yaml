@@ -1,23 +1,28 @@
-# ToddlerNet's two CIFAR-10 cells, on all 60,000 images at their own 32 px.
+# ToddlerNet's two CIFAR-10 cells, on all 60,000 images at their own 32 px. docs/method.md lists the deviations.
 study: cifar10
 title: CIFAR-10
 root: ../..
-seeds: [0]
+seeds: [0, 1]
 
 packs:
   web: {source: cifar10, size: 32}
 
 recipes:
-  # 100 epochs. The values that ToddlerNet omits are those of SupCon's reference code.
-  ce: &ce {stem: 3x3, steps: 19500, batch: 256, optimizer: sgd, learning_rate: 0.2, weight_decay: 1.0e-4, warmup: 0, decay: steps, evaluations: 20}
-  supcon: &supcon {<<: *ce, learning_rate: 0.05, temperature: 0.07, probe_steps: 3900, probe_learning_rate: 0.1}
+  # SupCon passes two copies of each image, so at half the batch both objectives get equal compute.
+  ce: &ce {width: 32, stem: 3x3-stride-2, batch: 128, warmup: 0.1, augmentation: shift-flip, points: 500, threads: 1}
+  supcon: &supcon {<<: *ce, batch: 64, temperature: 0.1, probe_steps: 300, probe_learning_rate: 1.0}
+  full: &full {steps: 3000, evaluations: 5}
 
 settings:
-  published-ce-web: {recipe: {<<: *ce, augmentation: crop-flip}, domains: [web]}
-  published-supcon-web: {recipe: {<<: *supcon, augmentation: supcon}, objective: supcon, domains: [web]}
+  # Short runs search on the 5,000 held-out images. A full run takes the highest rate within half a point of the best.
+  pilot-ce: {recipe: {<<: *ce, steps: 500}, domains: [web], search: {grid: {learning_rate: [0.001, 0.003, 0.01]}}}
+  pilot-supcon: {recipe: {<<: *supcon, steps: 500}, objective: supcon, domains: [web], search: {grid: {learning_rate: [0.0003, 0.001, 0.003]}}}
+  published-ce-web: {recipe: {<<: [*full, *ce], learning_rate: 0.01}, domains: [web]}
+  published-supcon-web: {recipe: {<<: [*full, *supcon], learning_rate: 0.001}, objective: supcon, domains: [web]}
 
 tables:
   toddlernet: &toddlernet [published-ce-web, published-supcon-web]
+  objectives: *toddlernet
 
 measured: []
 probed: *toddlernet
