@@ -28,8 +28,9 @@ rows = []
 for name, study in studies().items():
     runs = [run for row in study.rows_of(study.params["settings"]) for run in row.each]
     records = [record for run in runs for record in current(run)]
-    done = current(runs[0])
-    first = done[0]["setting"] if done else study.params["settings"][runs[0].setting]
+    lead = study.rows(next(iter(study.params["tables"])))[0].each[0]
+    done = current(lead)
+    first = done[0]["setting"] if done else study.params["settings"][lead.setting]
     recipe = first["recipe"] | dict.fromkeys(first["search"]["grid"] if first["search"] and not done else [])
     row = {"study": name, "seeds": len(study.params["seeds"])}
     row |= {"size": next(iter(study.params["packs"].values())).get("size"), "planned": len(runs), "done": len(records)}
@@ -41,9 +42,17 @@ columns = [Column("study", "Study"), *(Column(key, label, "", ",.0f") for key, l
 columns.insert(-1, Column("learning_rate", "Learning rate", "", "g"))
 columns += [Column("planned", "planned", "Runs", ",.0f"), Column("done", "recorded", "Runs", ",.0f")]
 table = Table(rows, [*columns, Column("hardware", "Hardware")], "", "")
-caption = "**The studies.** The recipe is that of each study's first setting; every table states its own scale."
+caption = "**The studies.** The recipe is that of each study's first table; every table states its own scale."
 part.panels("studies", [("", table)], caption)
 
 # %%
 absent = [f"*{row['study']}*" for row in rows if not row["done"]]
-part.values({"studies-not-run": listed(absent)})
+scale = " "
+if cifar := studies().get("cifar10"):
+    plain, supcon = (cifar.params["settings"][name]["recipe"] for name in cifar.params["tables"]["toddlernet"])
+    epochs = [recipe["steps"] * recipe["batch"] / 50_000 for recipe in (plain, supcon)]
+    scale = (
+        f"Its network has width {plain['width']}, against 64. Cross-entropy trains for {epochs[0]:.1f} epochs and "
+        f"SupCon for {epochs[1]:.1f}, against the paper's 100."
+    )
+part.values({"studies-not-run": listed(absent), "cifar10-scale": scale})

@@ -12,6 +12,8 @@ COMMANDS = [
     "toyshift table experiment1",
     "toyshift table experiment1 --study photos",
     "toyshift table views --study world",
+    "toyshift table claims",
+    "toyshift rescore --study photos --table experiment1",
     "toyshift prepare world --dry-run",
     "dvc status",
 ]

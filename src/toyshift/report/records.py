@@ -234,9 +234,9 @@ class Records:
 
     @cached_property
     def summary(self) -> str:
-        """The data, scale and seeds of all that is recorded."""
+        """The data, scale and seeds of all that is recorded for its tables."""
         whole = []
-        for runs in self.rows_of(self.params["settings"]):
+        for runs in self.rows_of(dict.fromkeys(name for names in self.params["tables"].values() for name in names)):
             with suppress(NotRecordedError):
                 whole += [runs] if all(run.record for run in runs.each) else []
         return self.describe(whole) if whole else f"{self.name} ({self.params['title']}). Not run."

@@ -40,7 +40,7 @@ def toddlernet(study: Records) -> Table:
     columns = [OBJECTIVE, DOMAIN, Column("augmentation", "Augmentation"), Column("split", "Split by"), *SEEN]
     columns += [Column("accuracy", "ours", "Accuracy", ".1f"), Column("published_accuracy", "publ.", "Accuracy", ".2f")]
     legend = (
-        "ToddlerNet's cells with its augmentations and splits: test accuracy in percent, and the test objects that "
+        "ToddlerNet's cells, with its splits: test accuracy in percent, and the test objects that "
         f"were seen in training. {INTERVAL} Published values (publ.) are on Toybox (toy) and CIFAR-10 (web)."
     )
     return Table(values, columns, legend, study.describe(rows))
