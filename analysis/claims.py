@@ -152,5 +152,5 @@ for key, entries in groups.items():
         items = (f"- {words} (claim {which}: {where})" for words, which, where in entries)
         long += [f"**{title}** {opening}:", "\n".join(items)]
 part.write("summary.md", "\n\n".join(long) or "No study has tested a claim.")
-scope = [f"*{s.name}* ({escaped(s.params['title'])}, {seeds(len(s.params['seeds']))})" for s in studies if s.begun]
+scope = [f"*{s.name}* ({seeds(len(s.params['seeds']))})" for s in studies if s.begun]
 part.values({"claims-summary": " ".join(short) or "No study has tested a claim.", "claims-scope": listed(scope)})
