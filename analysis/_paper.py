@@ -39,9 +39,9 @@ def reported() -> list[Records]:
     return others if any(study.begun for study in others) else list(studies().values())
 
 
-def listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str], between: str = ", ") -> str:
     *first, last = list(words) or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{between.join(first)}{between if ';' in between else ' '}and {last}" if first else last
 
 
 @cache

@@ -2,6 +2,8 @@
 # # The verdict on every claim, and the words that report it
 
 # %%
+from collections import Counter
+
 from analysis._paper import Part, escaped, listed, reported
 from toyshift.report import claim_figures
 from toyshift.report.claim_tables import RULES, judge
@@ -74,8 +76,8 @@ def grounds(finding):
         low, high = (number(pick(row["estimate"].value for row in rows), form) for pick in (min, max))
         text = f"the estimates run from {low} to {high}"
     if len(every) > 2:
-        share = f"All {len(every)}" if rows == every else f"{len(rows)} of {len(every)}"
-        return f"{share} comparisons {'are' if rows[1:] else 'is'} {rows[0]['verdict']}: {text}."
+        tally = Counter(row["verdict"] for row in sorted(every, key=lambda row: row in rows))
+        return f"Of {len(every)} comparisons, {listed(f'{n} {verdict}' for verdict, n in tally.items())}: {text}."
     return f"{text[0].upper()}{text[1:]}."
 
 
@@ -100,24 +102,8 @@ for claim in CLAIMS:
 #
 # The verdicts sort the claims under four openings.
 
+
 # %%
-WORDS = {
-    1: "alignment signals leave accuracy unchanged",
-    2: "joint training beats toys alone in both domains",
-    3: "the signals move overlap as intended",
-    4: "web clusters are the denser",
-    5: "scrambled labels generalise about as well as true ones",
-    6: "an inconsistent alignment signal is ignored",
-    7: "correspondence emerges unprompted and grows with alignment",
-    8: "the cluster metrics pass every test of validity",
-    9: "SupCon beats cross-entropy at equal compute",
-    10: "unseen toys are easier than the web",
-    11: "views matter more than objects",
-    12: "SupCon's features are both tighter and better for transfer",
-    13: "toy features group by viewpoint",
-}
-
-
 def seeds(count):
     return f"{count} seed{'s' * (count > 1)}"
 
@@ -127,7 +113,8 @@ def studies_with(which, verdict):
 
 
 groups = {"held": [], "failed": [], "split": [], "open": []}
-for which, words in WORDS.items():
+for claim in CLAIMS:
+    which, words = claim.number, claim.in_brief
     yes, no, unsure = (studies_with(which, verdict) for verdict in (SUPPORTED, CONTRADICTED, INCONCLUSIVE))
     if yes and no:
         groups["split"].append((words, which, f"supported on {listed(yes)}, contradicted on {listed(no)}"))
@@ -135,7 +122,9 @@ for which, words in WORDS.items():
         where = f"on {listed(yes or no)}" + f"; inconclusive on {listed(unsure)}" * bool(unsure)
         groups["held" if yes else "failed"].append((words, which, where))
     elif unsure:
-        groups["open"].append((words, which, f"inconclusive on {listed(unsure)}"))
+        parts = [row["verdict"] for finding in findings[which] for row in finding.evidence]
+        where = f"inconclusive on {listed(unsure)}, with {parts.count(SUPPORTED)} of {len(parts)} comparisons supported"
+        groups["open"].append((words, which, where))
 
 OPENINGS = {
     "held": ("What held.", "We find support, and no contradiction, for the claims that"),
@@ -147,8 +136,8 @@ short, long = [], []
 for key, entries in groups.items():
     if entries:
         title, opening = OPENINGS[key]
-        joint = f"; {opening.split()[-1]} "
-        short.append(f"{opening} {joint.join(words for words, _, _ in entries)}.")
+        lead, _, link = opening.rpartition(" ")
+        short.append(f"{lead} {listed((f'{link} {words}' for words, _, _ in entries), '; ')}.")
         items = (f"- {words} (claim {which}: {where})" for words, which, where in entries)
         long += [f"**{title}** {opening}:", "\n".join(items)]
 part.write("summary.md", "\n\n".join(long) or "No study has tested a claim.")

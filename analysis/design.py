@@ -3,6 +3,7 @@
 
 # %%
 from analysis._paper import Part, listed, recorded, studies
+from toyshift.files import read_json
 from toyshift.report.records import NotRecordedError
 from toyshift.report.table import Column, Table
 
@@ -35,14 +36,16 @@ for name, study in studies().items():
     row = {"study": name, "seeds": len(study.params["seeds"])}
     row |= {"size": next(iter(study.params["packs"].values())).get("size"), "planned": len(runs), "done": len(records)}
     devices = sorted({record["hardware"]["device"] for record in records})
-    rows.append(recipe | row | {"hardware": ", ".join(devices) or "not run"})
+    hours = sum(read_json(run.path("runs", "timing.json"))["seconds"] for run in runs if current(run)) / 3600
+    rows.append(recipe | row | {"hardware": ", ".join(devices) or "not run", "hours": hours or None})
 
 numbers = {"size": "px", "width": "Width", "batch": "Batch", "steps": "Steps", "seeds": "Seeds"}
 columns = [Column("study", "Study"), *(Column(key, label, "", ",.0f") for key, label in numbers.items())]
 columns.insert(-1, Column("learning_rate", "Learning rate", "", "g"))
 columns += [Column("planned", "planned", "Runs", ",.0f"), Column("done", "recorded", "Runs", ",.0f")]
-table = Table(rows, [*columns, Column("hardware", "Hardware")], "", "")
-caption = "**The studies.** The recipe is that of each study's first table; every table states its own scale."
+table = Table(rows, [*columns, Column("hours", "Hours", "", ".1f"), Column("hardware", "Hardware")], "", "")
+caption = "**The studies.** The recipe is that of each study's first table; every table states its own scale. "
+caption += "Hours add up the recorded runs' training, without searches. A processor goes by its LLVM name."
 part.panels("studies", [("", table)], caption)
 
 # %%

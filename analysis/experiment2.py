@@ -4,7 +4,7 @@
 # %%
 from analysis._paper import Part, one
 from toyshift.report.alignment_tables import UNPRUNED
-from toyshift.report.table import number
+from toyshift.report.table import number, shown
 
 # %% tags=["parameters"]
 out = "paper/generated/experiment2"
@@ -25,3 +25,16 @@ def sentences(rows):
 
 
 part.findings("experiment2", sentences)
+
+
+# %%
+def mixing(rows):
+    cells = [
+        one(rows, setting=f"scrambled-{kind}aligned", pairs="as assigned").get("class_mixing")
+        for kind in ("", "class-")
+    ]
+    if all(cells):
+        yield f"It is {shown(cells[0], '.2f')} with global alignment, and {shown(cells[1], '.2f')} by class."
+
+
+part.findings("alignment", mixing, "mixing.md")

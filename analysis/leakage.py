@@ -20,6 +20,8 @@ def sentences(rows):
     for split in ("frame", "clip"):
         if gain := one(rows, split=split).get("gain"):
             yield f"Accuracy under a split by {split}, against unseen objects, is {change(gain)}."
+    if unseen := one(rows, split="object"):
+        yield f"Unseen objects score {shown(unseen['accuracy'])}%."
 
 
 part.findings("leakage", sentences)
@@ -31,3 +33,17 @@ gains = {
 said = [f"{shown(gain, '+.1f')} points on *{name}*" for name, gain in gains.items() if gain]
 summary = f"Splitting toy frames at random, as ToddlerNet does, changes accuracy by {listed(said)}."
 part.values({"leakage-summary": summary if said else " "})
+
+# %% [markdown]
+# Claim 10 gives both domains one augmentation. This is the same comparison with ToddlerNet's two.
+
+# %%
+lines = []
+for name in gains:
+    cells = recorded("toddlernet").get(name)
+    toys = one(tables[name].rows, split="object", objective="cross-entropy")
+    if toys and (web := one(cells.rows if cells else [], domain="web", objective="cross-entropy")):
+        lines.append(
+            f"- *{name}.* Accuracy on unseen toys, against the web, is {change(toys['accuracy'] - web['accuracy'])}."
+        )
+part.write("augmented.md", "\n".join(lines) or "No study has recorded this comparison.")

@@ -26,5 +26,6 @@ columns = [Column(key, key.capitalize()) for key in ("class", "synset", "lemma",
 part.panels(
     "left-out",
     [("", Table(left_out.to_dict("records"), columns, "", ""))],
-    f"**The other {len(left_out)} candidates.** The choice and its reasons are model-labelled; lemmas are WordNet's.",
+    f"**The other {len(left_out)} candidates.** The choice and its reasons are model-labelled: a language model "
+    "made them. Lemmas are WordNet's.",
 )

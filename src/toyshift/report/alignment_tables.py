@@ -13,7 +13,7 @@ from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table
 
 INTERVAL = "Brackets are 95% intervals over test objects, and over seeds where there are several."
-SPREAD = "Overlap has an interval over seeds, or with one seed ± its standard deviation over UMAP seeds."
+SPREAD = "Overlap's interval covers seeds; where there is ± instead, it is the standard deviation over UMAP seeds."
 SETTING = Column("setting", "Setting")
 UNPRUNED = "overlap_all_points_per_point"
 MOST_OVERLAP = -math.log(2 * math.pi * 0.1**2)  # per point: the peak of the narrowest kernel
@@ -103,7 +103,7 @@ def _with_jackknife(runs: Runs, *keys: str) -> Estimate | None:
         return None
     below, above = (abs(runs.mean("measure", *keys, "interval", end) - estimate.value) for end in (0, 1))
     most = 0.5 if keys[-1] == "domain_probe_error" else 1
-    return replace(estimate, limits=(0, most), further=max(below, above))  # a limit may have cut the other end
+    return replace(estimate, limits=(0, most), extra_reach=max(below, above))  # a limit may have cut the other end
 
 
 def alignment(study: Records) -> Table:

@@ -80,7 +80,7 @@ def glance(studies: Sequence[Records], rows: Mapping[str, Sequence[dict[str, Any
             _row(axes, place, {study: row[key] for study, row in line.items() if key in row}, looks)
             for value in {row.get(f"published_{key}") for row in line.values()} - {None}:
                 axes.plot(value, place, **PUBLISHED)
-        axes.set(xlabel=label, xlim=(0, 100))
+        axes.set(xlabel=label, xlim=(0, 103))
         axes.grid(axis="x")
     _overlap_scale(panels[2], "x")
     panels[2].set_xlim(OVERLAP_RANGE)
@@ -117,7 +117,7 @@ def evidence(findings: Sequence[Finding]) -> Figure:
             _row(axes, place, lines[line], _looks(studies))
         axes.axvline(0, color=GREY, linewidth=0.6)
         axes.update_datalim([(sign * rule.margin, 0) for _, _, rule in group for sign in (1, -(rule.kind == "within"))])
-        if axes.dataLim.x1 > 30:  # one large gain would squeeze the others against zero
+        if axes.dataLim.x1 > 45:  # one large gain would squeeze the others against zero
             axes.set_xscale("symlog", linthresh=10, linscale=2)
             axes.xaxis.set_major_locator(FixedLocator([-50, -20, -10, -5, 0, 5, 10, 20, 50]))
             axes.xaxis.set_major_formatter(lambda tick, _: number(tick, ".0f"))

@@ -11,8 +11,9 @@ from toyshift.report.table import Column, Table, shown
 from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, Comparison, remedy, verdict, verdicts
 
 RULES = (
-    "A claim is supported if the 95% interval of every comparison meets its rule, and contradicted if one comparison "
-    "surely misses it, at a level that the comparisons share. Intervals cover seeds, and test objects where there are "
+    "A claim is supported if the 95% interval of every comparison meets its rule, and contradicted if one of its k "
+    "comparisons misses it even with the wider 1 − 0.05/k interval (Bonferroni), which is not shown. "
+    "Intervals cover seeds, and test objects where there are "
     "any. A verdict on stand-in data is about that data: it neither confirms nor refutes the figures on Toybox."
 )
 
@@ -78,7 +79,7 @@ def claims(*studies: Records) -> Table:
         start = {"number": claim.number, "claim": claim.statement, "test": claim.test, "published": claim.published()}
         for finding in (judge(claim, study) for study in studies):
             ours = finding.obstacle or "; ".join(
-                f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']} (needs {row['rule']})"
+                f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']} ({row['rule']}: {row['verdict']})"
                 for row in finding.evidence
             )
             rows.append(start | {"study": finding.study.name, "verdict": finding.verdict, "ours": ours})

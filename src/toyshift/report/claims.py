@@ -39,14 +39,19 @@ Keys = tuple[Any, ...]
 class Claim:
     number: int
     statement: str
+    in_brief: str  # for running text
     test: str
     published: Callable[[], str]
     compare: Callable[[Records], Comparisons]
 
 
+def _less(first: Estimate | None, second: Estimate | None) -> Estimate | None:
+    return first - second if first and second else None
+
+
 def _gain(study: Records, domain: str, setting: str, baseline: str, rule: Rule) -> Comparison:
     first, second = (runs.accuracy(domain) for runs in study.needed(setting, baseline))
-    return Comparison(f"{domain} accuracy, {setting} − {baseline}", first and second and first - second, rule)
+    return Comparison(f"{domain} accuracy, {setting} − {baseline}", _less(first, second), rule)
 
 
 def _overlap(study: Records, setting: str, pairs: str = "") -> Estimate:
@@ -154,7 +159,7 @@ def _toys_easier(study: Records) -> Comparisons:
     cells = _cells(study)
     for objective, name in NAMES.items():
         toy, web = (cells[objective, d].accuracy(d) if (objective, d) in cells else None for d in DOMAINS)
-        yield Comparison(f"unseen toys − web, with {name}", toy and web and toy - web, MORE)
+        yield Comparison(f"unseen toys − web, with {name}", _less(toy, web), MORE)
 
 
 def _views_matter_more(study: Records) -> Comparisons:
@@ -170,14 +175,10 @@ def _views_matter_more(study: Records) -> Comparisons:
 def _supcon_tighter(study: Records) -> Comparisons:
     for domain, supcon, plain in _rivals(study):
         wide, tight = (runs.probed(f"{domain}_within") for runs in (plain, supcon))
-        yield Comparison(
-            f"{domain} variance within classes, cross-entropy − SupCon", wide and tight and wide - tight, MORE
-        )
+        yield Comparison(f"{domain} variance within classes, cross-entropy − SupCon", _less(wide, tight), MORE)
         other = "web" if domain == "toy" else "toy"
         first, second = (runs.probed(f"{other}_probe") for runs in (supcon, plain))
-        yield Comparison(
-            f"transfer from {domain} to {other}, SupCon − cross-entropy", first and second and first - second, MORE
-        )
+        yield Comparison(f"transfer from {domain} to {other}, SupCon − cross-entropy", _less(first, second), MORE)
 
 
 def _grouped_by_view(study: Records) -> Comparisons:
@@ -191,6 +192,7 @@ CLAIMS = (
     Claim(
         1,
         "The alignment signal leaves accuracy unchanged",
+        "alignment signals leave accuracy unchanged",
         "Each of four signals against plain joint training, in each domain.",
         lambda: (
             f"The signals move Toybox accuracy by {published.gains('toy_accuracy', SIGNALS, 'joint')} points, "
@@ -201,6 +203,7 @@ CLAIMS = (
     Claim(
         2,
         "Joint training beats training on toys alone",
+        "joint training beats toys alone in both domains",
         "Joint against toy-only training, in each domain.",
         lambda: (
             f"{published.gains('toy_accuracy', ['joint'], 'toy')} points on Toybox, and "
@@ -211,7 +214,9 @@ CLAIMS = (
     Claim(
         3,
         "Alignment raises overlap and divergence lowers it; plain joint training keeps the domains apart",
-        "Each signal's overlap against that of joint training, and the latter against points spread evenly.",
+        "joint training keeps the domains apart while the signals move them",
+        "Each signal's overlap against that of joint training, and the latter against log ¼, which points spread "
+        "evenly over the layout would give.",
         lambda: (
             f"Overlap per point is {published.levels(UNPRUNED, ['joint'])} in joint training, "
             f"{published.levels(UNPRUNED, SIGNALS[:2])} aligned and {published.levels(UNPRUNED, SIGNALS[2:])} diverged."
@@ -221,13 +226,15 @@ CLAIMS = (
     Claim(
         4,
         "Web clusters are denser than toy clusters",
-        "The ratio of densities at equal n, as a mean over Experiment 1's five settings with both domains.",
+        "web clusters are the denser",
+        "The ratio of densities at equal n, as a mean over the five joint settings of Experiment 1.",
         lambda: f"IN-12 clusters are {published.levels('density_ratio', ['joint', *SIGNALS])} times as dense.",
         _web_denser,
     ),
     Claim(
         5,
         "Scrambled labels generalise to unseen images, about as well as true ones",
+        "scrambled labels generalise about as well as true ones",
         "Accuracy on the scrambled labels against that of joint training on the true ones, in each domain.",
         lambda: (
             f"{published.gains('toy_accuracy', ['scrambled'], 'joint')} points on Toybox, and "
@@ -238,6 +245,7 @@ CLAIMS = (
     Claim(
         6,
         "The network ignores an inconsistent alignment signal",
+        "an inconsistent alignment signal is ignored",
         "What class alignment adds to the overlap of the pairs assigned one label, alone and against true pairs.",
         lambda: (
             f"Overlap per point is {published.levels(UNPRUNED, ['scrambled-class-aligned'])} with class alignment, "
@@ -249,6 +257,7 @@ CLAIMS = (
     Claim(
         7,
         "With two heads, correspondence emerges unprompted, and global alignment strengthens it",
+        "classes come to correspond across domains unprompted, and more so with alignment",
         "The toy head on web images: against a toy-only network, then with alignment against without.",
         lambda: (
             f"{published.gains('web_accuracy', ['two-heads'], 'toy')} points over the Toybox-only network, and "
@@ -259,6 +268,7 @@ CLAIMS = (
     Claim(
         8,
         "The cluster metrics measure alignment",
+        "the cluster metrics pass every test of validity",
         "Rank agreement with known shifts, across UMAP seeds, layouts and n, and with a full-space measure.",
         lambda: "Overlap follows the signals of Experiment 1, in one UMAP layout each. There is no direct test.",
         _metrics_measure_alignment,
@@ -266,16 +276,18 @@ CLAIMS = (
     Claim(
         9,
         "SupCon beats cross-entropy",
+        "SupCon beats cross-entropy in short training at equal compute",
         "Accuracy on unseen objects, with equally many images to train the encoder, in each domain of a study.",
         lambda: (
             f"{published.lead(('supcon', 'web'), ('cross-entropy', 'web'))} points on CIFAR-10, and "
-            f"{published.lead(('supcon', 'toy'), ('cross-entropy', 'toy'))} on Toybox. Compute is not stated."
+            f"{published.lead(('supcon', 'toy'), ('cross-entropy', 'toy'))} on Toybox. Only SupCon has stated epochs."
         ),
         _supcon_wins,
     ),
     Claim(
         10,
         "Toybox-like data is easier, once objects are held out",
+        "unseen toys are easier than the web",
         "Accuracy on unseen toys against that on the web, with the same classes and budget, for each objective.",
         lambda: (
             f"Toybox leads by {published.lead(('cross-entropy', 'toy'), ('cross-entropy', 'web'))} points "
@@ -286,6 +298,7 @@ CLAIMS = (
     Claim(
         11,
         "Views matter more than objects",
+        "views matter more than objects",
         "The gain on unseen toys from twice the views against that from twice the objects, for each objective.",
         lambda: "Inferred from the accuracies of claim 10. Neither views nor objects are varied.",
         _views_matter_more,
@@ -293,6 +306,7 @@ CLAIMS = (
     Claim(
         12,
         "SupCon's features are tighter within a class, and transfer better",
+        "SupCon's features are both tighter and better for transfer",
         "The share of variance within classes, and a linear probe in the other domain, at equal compute.",
         lambda: "A diagram, t-SNE plots and accuracy in the trained domain. Neither quantity is measured.",
         _supcon_tighter,
@@ -300,6 +314,7 @@ CLAIMS = (
     Claim(
         13,
         "Features learned from toys group by viewpoint",
+        "toy features group by viewpoint more than by chance",
         "How often an unseen toy's nearest image of another toy of its class shows the same view, less chance.",
         lambda: "t-SNE plots. Viewpoint is not measured.",
         _grouped_by_view,

@@ -13,10 +13,10 @@ from scipy.special import stdtrit
 @dataclass(frozen=True)
 class Estimate:
     seeds: np.ndarray  # each seed's value
-    # For each test set, how far each object (row) pulls each seed's value (column) from where the others put it.
-    pulls: dict[str, pd.DataFrame] = field(default_factory=dict)
+    # For each test set, how far each object (row) moves each seed's value (column) from where the others put it.
+    influence: dict[str, pd.DataFrame] = field(default_factory=dict)
     limits: tuple[float, float] = (-math.inf, math.inf)  # of the quantity itself
-    further: float = 0  # half the width of an interval from another source, which does not carry into sums
+    extra_reach: float = 0  # half the width of an interval from another source, which does not carry into sums
 
     @property
     def value(self) -> float:
@@ -44,16 +44,18 @@ class Estimate:
         """Half the width of Student's interval, or with another number of seeds a forecast of it."""
         have = len(self.seeds)
         parts = [(self.seeds.var(ddof=1) / seeds, seeds - 1)] if have > 1 else []  # variance, degrees of freedom
-        for table in self.pulls.values():
-            pulls = table.to_numpy()
-            if (count := len(pulls)) > 1:
-                total = (pulls.mean(axis=1) ** 2).sum()
-                passing = min(total, pulls.var(axis=1, ddof=1).sum() / have) if have > 1 else 0  # seeds average it out
-                parts.append(((total - passing * (1 - have / seeds)) * count / (count - 1), count - 1))
+        for table in self.influence.values():
+            influence = table.to_numpy()
+            if (count := len(influence)) > 1:
+                total = (influence.mean(axis=1) ** 2).sum()
+                by_seed = (
+                    min(total, influence.var(axis=1, ddof=1).sum() / have) if have > 1 else 0
+                )  # seeds average it out
+                parts.append(((total - by_seed * (1 - have / seeds)) * count / (count - 1), count - 1))
         if (variance := sum(part for part, _ in parts)) < 1e-20:
-            return self.further or (0.0 if parts else math.nan)
+            return self.extra_reach or (0.0 if parts else math.nan)
         freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)  # Welch and Satterthwaite
-        return math.hypot(stdtrit(freedom, (1 + level) / 2) * math.sqrt(variance), self.further)
+        return math.hypot(stdtrit(freedom, (1 + level) / 2) * math.sqrt(variance), self.extra_reach)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return combined([1, -1], [self, other])
@@ -61,21 +63,21 @@ class Estimate:
 
 def combined(weights: Sequence[float] | np.ndarray, estimates: Sequence[Estimate]) -> Estimate:
     """The weighted sum, seed by seed and object by object."""
-    pulls: dict[str, pd.DataFrame] = {}
+    influence: dict[str, pd.DataFrame] = {}
     for weight, estimate in zip(weights, estimates, strict=True):
-        for name, table in estimate.pulls.items():
-            pulls[name] = pulls[name].add(weight * table, fill_value=0) if name in pulls else weight * table
-    return Estimate(np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates]), pulls)
+        for name, table in estimate.influence.items():
+            influence[name] = influence[name].add(weight * table, fill_value=0) if name in influence else weight * table
+    return Estimate(np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates]), influence)
 
 
 def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0) -> Estimate:
     """A ratio of sums, such as right answers over images. Each seed's table has `part` and `whole` for each object."""
-    values, pulls = [], []
+    values, influence = [], []
     for table in seeds:
         part, whole = table["part"].to_numpy(), table["whole"].to_numpy()
         values.append(100 * part.sum() / whole.sum())
-        pulls.append(pd.Series((100 * part - values[-1] * whole) / whole.sum(), table.index))
-    objects = pd.concat(pulls, axis=1).fillna(0)
+        influence.append(pd.Series((100 * part - values[-1] * whole) / whole.sum(), table.index))
+    objects = pd.concat(influence, axis=1).fillna(0)
     # Objects that are all right or all wrong show no variance, so Clopper and Pearson's bound stands in for it.
     unanimous = 100 * (1 - 0.025 ** (1 / len(objects))) if set(values) in ({least}, {100}) else 0
     return Estimate(np.array(values), {test_set: objects}, (least, 100), unanimous)

@@ -33,5 +33,7 @@ def available(study: Records) -> dict[str, Callable[[Records], Table]]:
 
 def build(study: Records, name: str) -> Table:
     if name not in (tables := available(study)):
-        raise UserError(f"The study {study.name} has no table {name!r}. It has: {', '.join(tables)}.")
+        raise UserError(
+            f"The study {study.name} has no table {name!r}. It has: {', '.join(tables)}. Or give another --study."
+        )
     return tables[name](study)

@@ -140,11 +140,11 @@ def worth(study: Records) -> Table:
                 row["exchange_rate"] = fit[0].value / fit[1].value if fit[0].sign == fit[1].sign == 1 else np.nan
             values.append(row)
     columns = [OBJECTIVE, Column("tested_on", "Tested on")]
-    labels = {"objects_gain": "objects", "views_gain": "views", "difference": "difference"}
+    labels = {"objects_gain": "objects", "views_gain": "views", "difference": "objects − views"}
     columns += [Column(key, label, "Points gained by doubling", "+.1f") for key, label in labels.items()]
     legend = (
         "What an object is worth in views: slopes of accuracy on log₂ objects and log₂ views per object, by least "
-        f"squares over the whole grid. {INTERVAL} Where both intervals are above zero, a last column gives the "
+        f"squares over the whole grid. {INTERVAL} A rate, shown only where both gains are surely positive, is the "
         "doublings of views that match one doubling of objects."
     )
     return Table(values, [*columns, Column("exchange_rate", "Rate", "", ".1f")], legend, grid.source)

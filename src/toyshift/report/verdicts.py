@@ -92,4 +92,4 @@ def _more_data(comparisons: Sequence[Comparison]) -> str:
     for seeds in range(have + 1, MOST_SEEDS + 1):
         if verdict(comparisons, seeds) != INCONCLUSIVE:
             return f"about {seeds} seeds"
-    return "more test objects" if any(each.pulls for each in unsettled) else f"over {MOST_SEEDS} seeds"
+    return "more test objects" if any(each.influence for each in unsettled) else f"over {MOST_SEEDS} seeds"
