@@ -1,4 +1,4 @@
 {
- "studies-run": "*photos* (40 of 40 runs), *world* (35 of 47 runs), *demo* (16 of 16 runs)",
- "studies-not-run": "*cifar10*, *toybox*"
+ "studies-not-run": "*toybox*",
+ "cifar10-scale": "Its network has width 32, against 64. Cross-entropy trains for 7.7 epochs and SupCon for 3.8, against the paper's 100."
 }

@@ -1,3 +1,3 @@
 {
- "leakage-headline": "On *photos*, accuracy under a split by frame, against unseen objects, is 26.2 points higher [+12.9, +39.8]. On *world*, accuracy under a split by frame, against unseen objects, is level within the interval (+0.0 points [\u22122.4, +2.8])."
+ "leakage-summary": "Splitting toy frames at random, as ToddlerNet does, changes accuracy by +24.0 [+10.7, +37.3] points on *photos* and +0.6 [\u22121.6, +2.8] points on *world*."
 }
