@@ -2,7 +2,7 @@
 study: world
 title: rendered world
 root: ../..
-seeds: [0, 1, 2]
+seeds: [0, 1, 2, 3]
 
 packs:
   toy: {source: world, domain: toy, size: 32, objects: 24, val_objects: 3, test_objects: 3, views: 36}
