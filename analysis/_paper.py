@@ -125,14 +125,14 @@ class Part:
         self.write(f"fig-{name}.md", f"::::: {{#fig-{name}}}\n::: {{.stack}}\n{body}\n:::\n\n{caption}\n:::::")
 
     def figure(
-        self, name: str, table: str, draw: "Callable[[Records], Figure]", caption: str, kind: str = "svg"
+        self, name: str, table: str, draw: "Callable[[Records], Figure | None]", caption: str, kind: str = "svg"
     ) -> None:
         """The same figure for every study that has recorded the table."""
         drawn, notes = {}, [gap.partition(".")[0] + "." for gap in gaps(table)]  # the table gives the reasons
         for study in reported():
             try:
-                if study.name in recorded(table):
-                    drawn[f"{name}-{study.name}.{kind}"] = draw(study)
+                if study.name in recorded(table) and (figure := draw(study)):
+                    drawn[f"{name}-{study.name}.{kind}"] = figure
             except NotRecordedError as error:
                 notes.append(f"{study.name}: incomplete. {error}")
         self.images(name, drawn, caption, notes)

@@ -66,6 +66,11 @@ part.images(
 
 
 # %%
+def caveat(study):
+    steps = max(setting["recipe"]["steps"] for setting in study.params["settings"].values())
+    return "a stand-in, not Toybox" if study.stand_in else f"trained for up to {steps:,} steps"
+
+
 def grounds(finding):
     """All comparisons if they are few, else those that decide the verdict, else their range."""
     every = finding.evidence
@@ -91,7 +96,7 @@ for claim in CLAIMS:
         "",
     ]
     for finding in tested:
-        where = f"On *{finding.study.name}*" + " (a stand-in, not Toybox)" * finding.study.stand_in
+        where = f"On *{finding.study.name}* ({caveat(finding.study)})"
         needs = f" To settle it would take {finding.remedy}." * bool(finding.remedy)
         lines.append(f"- {where}: **{finding.verdict}**. {grounds(finding)}{needs}")
     body = "\n".join(lines if tested else [*lines, "No study has tested it."])

@@ -170,7 +170,7 @@ def test_the_committed_paper_resolves_everything(committed):
 def test_a_broken_paper_is_caught(committed):
     path = committed / "paper" / "paper.qmd"
     text = re.sub(r"\| ToddlerNet, Figure 7 .*\n", "", path.read_text(encoding="utf-8"))
-    path.write_text(f"{text}\n\n{{{{< meta absent >}}}} @fig-absent [@nobody], nan points.\n", encoding="utf-8")
+    path.write_text(f"{text}\n\n{{{{< meta absent >}}}} @fig-absent, and [@nobody], nan points.\n", encoding="utf-8")
     (committed / "paper" / "generated" / "samples" / "fig-toys.md").write_text("::: {#fig-toys}\nNone.\n\nToys\n:::\n")
     subprocess.run(
         [QUARTO or pytest.skip("needs quarto"), "render", "paper/", "--to", "html"], cwd=committed, check=True

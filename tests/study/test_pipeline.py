@@ -54,7 +54,8 @@ def test_every_study_is_valid_and_shares_the_one_pipeline(name):
     study = Study.load(studies()[name])
     assert study.study == name
     assert (study.folder / "dvc.yaml").resolve() == tiny.ROOT / "dvc.yaml"
-    assert set(study.settings) == {setting for table in study.tables.values() for setting in table}
+    searches = {name for name, setting in study.settings.items() if setting.search}  # these show in `search`
+    assert set(study.settings) == searches | {setting for table in study.tables.values() for setting in table}
     assert "train@" in call(study.folder, "dvc", "stage", "list", "--name-only")
 
 

@@ -209,7 +209,7 @@ def views(study: Records) -> Figure:
 def worth(study: Records) -> Figure:
     """Accuracy on unseen toys over the plane of objects and views, with the fit's lines of equal accuracy."""
     table, fits = build(study, "views"), [row for row in build(study, "worth").rows if row["tested_on"] == "toy"]
-    figure, (panels,) = canvas(table.source, 3.2, columns=len(fits), sharex=True, sharey=True)
+    figure, (panels,) = canvas(table.source, 2.6, columns=len(fits), sharex=True, sharey=True)
     low, high = table.data["toy_accuracy"].agg(["min", "max"])
     for axes, fit in zip(panels, fits, strict=True):
         cells = table.data[table.data["objective"] == fit["objective"]]
