@@ -1,5 +1,6 @@
 # One pipeline for every study: each folder of studies/ links to this file and brings its own params.yaml.
 # A stage depends on its own subpackage and its own parameters, so a caption or a metric never retrains.
+# Each folder also links to src, since DVC applies .dvcignore only inside a project and would otherwise hash bytecode.
 stages:
   pack:
     foreach: ${packs}
@@ -8,7 +9,7 @@ stages:
       params:
         - packs.${key}
       deps:
-        - ${root}/src/toyshift/data
+        - src/toyshift/data
         - ${root}/data/synsets.csv
         - ${root}/data/toybox_objects.csv
       outs:
@@ -22,7 +23,7 @@ stages:
     params:
       - settings.${item.setting}
     deps:
-      - ${root}/src/toyshift/learn
+      - src/toyshift/learn
       - artifacts/packs
     outs:
       - artifacts/runs/${key}
@@ -37,7 +38,7 @@ stages:
     params:
       - measure
     deps:
-      - ${root}/src/toyshift/measure
+      - src/toyshift/measure
       - artifacts/runs/${key}
     outs:
       - ${root}/results/${study}/measures/${key}:
@@ -51,7 +52,7 @@ stages:
     params:
       - probe
     deps:
-      - ${root}/src/toyshift/measure
+      - src/toyshift/measure
       - artifacts/runs/${key}
     outs:
       - ${root}/results/${study}/probes/${key}:
@@ -74,6 +75,7 @@ stages:
         - studies/photos/params.yaml
         - studies/world/params.yaml
         - studies/cifar10/params.yaml
+        - studies/cifar10-short/params.yaml
         - studies/toybox/params.yaml
       outs:
         - paper/generated/${item}:

@@ -2,23 +2,24 @@
 study: cifar10
 title: CIFAR-10
 root: ../..
-seeds: [0, 1]
+seeds: [0]
 
 packs:
   web: {source: cifar10, size: 32}
 
 recipes:
   # SupCon passes two copies of each image, so at half the batch both objectives get equal compute.
-  ce: &ce {width: 32, stem: 3x3-stride-2, batch: 128, warmup: 0.1, augmentation: shift-flip, points: 500, threads: 1}
+  ce: &ce {batch: 128, optimizer: sgd, warmup: 0.1, augmentation: shift-flip, points: 500, threads: 1}
   supcon: &supcon {<<: *ce, batch: 64, temperature: 0.1, probe_steps: 300, probe_learning_rate: 1.0}
-  full: &full {steps: 3000, evaluations: 5}
+  pilot: &pilot {width: 16, stem: 3x3-stride-2, steps: 2000, weight_decay: 2.0e-3}
+  full: &full {width: 32, stem: 3x3, steps: 15000, weight_decay: 5.0e-4, evaluations: 5}
 
 settings:
-  # Short runs search on the 5,000 held-out images. A full run takes the highest rate within half a point of the best.
-  pilot-ce: {recipe: {<<: *ce, steps: 500}, domains: [web], search: {grid: {learning_rate: [0.001, 0.003, 0.01]}}}
-  pilot-supcon: {recipe: {<<: *supcon, steps: 500}, objective: supcon, domains: [web], search: {grid: {learning_rate: [0.0003, 0.001, 0.003]}}}
-  published-ce-web: {recipe: {<<: [*full, *ce], learning_rate: 0.01}, domains: [web]}
-  published-supcon-web: {recipe: {<<: [*full, *supcon], learning_rate: 0.001}, objective: supcon, domains: [web]}
+  # A small network searches on the 5,000 held-out images, and the full runs take its best rates.
+  pilot-ce: {recipe: {<<: [*pilot, *ce]}, domains: [web], search: {grid: {learning_rate: [0.03, 0.1, 0.3]}}}
+  pilot-supcon: {recipe: {<<: [*pilot, *supcon]}, objective: supcon, domains: [web], search: {grid: {learning_rate: [0.015, 0.05, 0.15]}}}
+  published-ce-web: {recipe: {<<: [*full, *ce], learning_rate: 0.1}, domains: [web]}
+  published-supcon-web: {recipe: {<<: [*full, *supcon], learning_rate: 0.05}, objective: supcon, domains: [web]}
 
 tables:
   toddlernet: &toddlernet [published-ce-web, published-supcon-web]
