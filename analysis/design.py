@@ -50,12 +50,13 @@ part.panels("studies", [("", table)], caption)
 
 # %%
 absent = [f"*{row['study']}*" for row in rows if not row["done"]]
-scale = " "
-if cifar := studies().get("cifar10"):
-    plain, supcon = (cifar.params["settings"][name]["recipe"] for name in cifar.params["tables"]["toddlernet"])
-    epochs = [recipe["steps"] * recipe["batch"] / 50_000 for recipe in (plain, supcon)]
-    scale = (
-        f"Its network has width {plain['width']}, against 64. Cross-entropy trains for {epochs[0]:.1f} epochs and "
-        f"SupCon for {epochs[1]:.1f}, against the paper's 100."
-    )
-part.values({"studies-not-run": listed(absent), "cifar10-scale": scale})
+scales = []
+for name, study in studies().items():
+    if study.params["packs"].get("web", {}).get("source") == "cifar10" and "toy" not in study.params["packs"]:
+        plain, supcon = (study.params["settings"][row]["recipe"] for row in study.params["tables"]["objectives"])
+        epochs = [recipe["steps"] * recipe["batch"] / 50_000 for recipe in (plain, supcon)]
+        scales.append(
+            f"In *{name}* the width is {plain['width']}; cross-entropy trains for {epochs[0]:.1f} epochs and "
+            f"SupCon for {epochs[1]:.1f}."
+        )
+part.values({"studies-not-run": listed(absent), "cifar10-scale": " ".join(scales) or " "})

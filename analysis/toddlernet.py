@@ -4,8 +4,9 @@
 # %%
 from functools import partial
 
-from analysis._paper import Part, change, one
+from analysis._paper import Part, change, listed, one, recorded
 from toyshift.report import figures
+from toyshift.report.table import shown
 from toyshift.report.toddlernet_tables import NAMES
 
 # %% tags=["parameters"]
@@ -37,3 +38,13 @@ def sentences(rows):
 
 
 part.findings("toddlernet", sentences)
+
+# %%
+summary = "The study *cifar10* has not been run."
+if cifar := recorded("toddlernet").get("cifar10"):
+    cells = (
+        f"{NAMES[row['objective']]} scores {shown(row['accuracy'])} (published: {row['published_accuracy']})"
+        for row in cifar.rows
+    )
+    summary = f"On CIFAR-10, in percent, {listed(cells)}."
+part.values({"cifar10-summary": summary})

@@ -6,6 +6,7 @@ metadata-files:
   - generated/design/values.yml
   - generated/claims/values.yml
   - generated/leakage/values.yml
+  - generated/toddlernet/values.yml
 
 bibliography: references.bib
 citeproc: true

@@ -21,11 +21,10 @@ settings:
   published-supcon-web: {recipe: {<<: [*full, *supcon], learning_rate: 0.001}, objective: supcon, domains: [web]}
 
 tables:
-  toddlernet: &toddlernet [published-ce-web, published-supcon-web]
-  objectives: *toddlernet
+  objectives: &objectives [published-ce-web, published-supcon-web]
 
 measured: []
-probed: *toddlernet
+probed: *objectives
 probe: {tsne_points: 3000}
 
 slurm: {gpus-per-node: 1, cpus-per-task: 4, mem: 8G, time: 240}

@@ -107,6 +107,11 @@ def test_the_table_has_the_promised_columns(studies, capsys):
     assert "Stand-in" in rows[0]["source"]
 
 
+def test_the_text_opens_with_a_grid_of_verdicts(studies):
+    lines = claims(studies["supported"], studies["contradicted"]).text().splitlines()
+    assert lines[2].split()[:4] == ["1", "supported", "contradicted", "The"]
+
+
 def around(value, spread, seeds=5):
     """Seeds with this mean and standard deviation."""
     steps = np.linspace(-1, 1, seeds)

@@ -180,9 +180,9 @@ def test_a_broken_paper_is_caught(committed):
 
 
 def test_the_readme_and_the_paper_give_the_computed_verdicts():
-    rows = claims(*(records(studies()[name]) for name in ("photos", "world", "cifar10"))).data
+    rows = claims(*(records(studies()[name]) for name in ("photos", "world", "cifar10", "cifar10-short"))).data
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     for (number, claim), found in rows.groupby(["number", "claim"]):
         assert f"| {number} | {claim} | {' | '.join(found['verdict'].replace('not tested', '–'))} |" in readme
-        said = re.findall(r"On \*(\w+)\*.*?: \*\*(\w+)\*\*", generated(ROOT, f"claims/claim-{number}.md"))
+        said = re.findall(r"On \*([\w-]+)\*.*?: \*\*(\w+)\*\*", generated(ROOT, f"claims/claim-{number}.md"))
         assert set(said) == {(row.study, row.verdict) for row in found.itertuples() if row.verdict != "not tested"}

@@ -54,6 +54,7 @@ def test_every_study_is_valid_and_shares_the_one_pipeline(name):
     study = Study.load(studies()[name])
     assert study.study == name
     assert (study.folder / "dvc.yaml").resolve() == tiny.ROOT / "dvc.yaml"
+    assert (study.folder / "src").resolve() == tiny.ROOT / "src"
     searches = {name for name, setting in study.settings.items() if setting.search}  # these show in `search`
     assert set(study.settings) == searches | {setting for table in study.tables.values() for setting in table}
     assert "train@" in call(study.folder, "dvc", "stage", "list", "--name-only")
@@ -92,6 +93,18 @@ def test_editing_a_metric_or_a_caption_retrains_nothing(project):
     assert stale(project) == {"measure@joint-0"}
     append_comment(project / "src/toyshift/learn/losses.py")
     assert stale(project) == {"measure@joint-0", "train@joint-0", "train@aligned-0"}
+
+
+def test_bytecode_makes_no_stage_of_a_study_stale(project):
+    folder = project / "studies" / "world"
+    tiny.write_params(folder, tiny.params({"joint": {}}, study="world", root="../.."))
+    call(folder, "toyshift", "run")
+    for package in ("data/world", "learn"):
+        (cache := project / "src/toyshift" / package / "__pycache__").mkdir()
+        (cache / "module.pyc").write_bytes(b"compiled")
+    assert stale(folder) == set()
+    append_comment(project / "src/toyshift/learn/losses.py")
+    assert stale(folder) == {"train@joint-0"}
 
 
 def test_editing_one_setting_retrains_it_alone(project):

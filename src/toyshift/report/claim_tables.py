@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from tabulate import tabulate
+
 from toyshift.report.claims import CLAIMS, Claim
 from toyshift.report.records import NotRecordedError, Records, UntestableError, summaries
 from toyshift.report.table import Column, Table, shown
@@ -57,10 +59,14 @@ def judge(claim: Claim, study: Records) -> Finding:
 
 class _Claims(Table):
     def text(self) -> str:
-        """Claim by claim, since the prose would not fit columns."""
-        lines = []
-        for _, group in groupby(self.rows, lambda row: row["number"]):
-            first, *_ = rows = list(group)
+        """The verdicts in a grid, then claim by claim, since the prose would not fit columns."""
+        groups = [list(group) for _, group in groupby(self.rows, lambda row: row["number"])]
+        studies = [row["study"] for row in groups[0]]
+        grid = [[rows[0]["number"], *(row["verdict"] for row in rows), rows[0]["claim"]] for rows in groups]
+        width = max(map(len, [*studies, "published"]))
+        lines = [tabulate(grid, ["", *studies, "Claim"], maxcolwidths=[*[None] * (1 + len(studies)), 35]), ""]
+        for rows in groups:
+            first = rows[0]
             entries = [("test", first["test"]), ("published", first["published"])]
             for row in rows:
                 said = f"{row['verdict']}: {row['ours']}" if row["verdict"] == NOT_TESTED else row["verdict"].upper()
@@ -68,7 +74,8 @@ class _Claims(Table):
                 entries += [("", f"  {part}") for part in row["ours"].split("; ") if row["verdict"] != NOT_TESTED]
             lines.append(f"{first['number']}. {first['claim']}")
             for name, text in entries:
-                lines += textwrap.wrap(text, 120, initial_indent=f"   {name:<10} ", subsequent_indent=" " * 14)
+                lead = f"   {name:<{width}}  "
+                lines += textwrap.wrap(text, 120, initial_indent=lead, subsequent_indent=" " * len(lead))
             lines.append("")
         return "\n".join(lines).rstrip()
 

@@ -268,7 +268,7 @@ CLAIMS = (
     Claim(
         8,
         "The cluster metrics measure alignment",
-        "the cluster metrics pass every test of validity",
+        "the cluster metrics measure alignment",
         "Rank agreement with known shifts, across UMAP seeds, layouts and n, and with a full-space measure.",
         lambda: "Overlap follows the signals of Experiment 1, in one UMAP layout each. There is no direct test.",
         _metrics_measure_alignment,

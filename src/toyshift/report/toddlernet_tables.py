@@ -87,9 +87,9 @@ def objectives(study: Records) -> Table:
     augmentation = _equal(rows, lambda runs: runs.setting["recipe"]["augmentation"])
     legend = (
         f"The two objectives, in percent. {INTERVAL} Linear probes of the frozen encoder read the class in each "
-        "domain, and the object and view of toys. Within class is that share of the variance of the trained domain's "
-        "unit-length test features. Same view is how much more often than by chance a test toy's nearest image of "
-        "another toy of its class shows its view."
+        "domain, and the object and view of toys; chance is always giving the commonest answer. Within class is that "
+        "share of the variance of the trained domain's unit-length test features. Same view is how much more often "
+        "than by chance a test toy's nearest image of another toy of its class shows its view."
     )
     terms = f"Augmentation is {augmentation}, and images through the encoder are {_equal(rows, images_seen)}."
     return Table(values, columns, legend, f"{study.describe(rows)} {terms}")

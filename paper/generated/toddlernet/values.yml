@@ -1,0 +1,3 @@
+{
+ "cifar10-summary": "The study *cifar10* has not been run."
+}
