@@ -6,6 +6,7 @@ from analysis._paper import Part, listed, recorded, studies
 from toyshift.files import read_json
 from toyshift.report.records import NotRecordedError
 from toyshift.report.table import Column, Table
+from toyshift.report.toddlernet_tables import NAMES
 
 # %% tags=["parameters"]
 out = "paper/generated/design"
@@ -51,12 +52,14 @@ part.panels("studies", [("", table)], caption)
 # %%
 absent = [f"*{row['study']}*" for row in rows if not row["done"]]
 scales = []
-for name, study in studies().items():
-    if study.params["packs"].get("web", {}).get("source") == "cifar10" and "toy" not in study.params["packs"]:
-        plain, supcon = (study.params["settings"][row]["recipe"] for row in study.params["tables"]["objectives"])
-        epochs = [recipe["steps"] * recipe["batch"] / 50_000 for recipe in (plain, supcon)]
-        scales.append(
-            f"In *{name}* the width is {plain['width']}; cross-entropy trains for {epochs[0]:.1f} epochs and "
-            f"SupCon for {epochs[1]:.1f}."
+for name in ("cifar10", "cifar10-short"):
+    if study := studies().get(name):
+        settings = [study.params["settings"][row] for row in study.params["tables"]["objectives"]]
+        runs = (
+            f"{NAMES[setting['objective']]} trains for {recipe['steps'] * recipe['batch'] / 50_000:.1f} epochs "
+            f"at width {recipe['width']}"
+            for setting in settings
+            for recipe in [setting["recipe"]]
         )
+        scales.append(f"In *{name}*, {listed(runs)}.")
 part.values({"studies-not-run": listed(absent), "cifar10-scale": " ".join(scales) or " "})

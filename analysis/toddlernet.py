@@ -4,7 +4,7 @@
 # %%
 from functools import partial
 
-from analysis._paper import Part, change, listed, one, recorded
+from analysis._paper import Part, change, listed, one, recorded, studies
 from toyshift.report import figures
 from toyshift.report.table import shown
 from toyshift.report.toddlernet_tables import NAMES
@@ -46,5 +46,8 @@ if cifar := recorded("toddlernet").get("cifar10"):
         f"{NAMES[row['objective']]} scores {shown(row['accuracy'])} (published: {row['published_accuracy']})"
         for row in cifar.rows
     )
-    summary = f"On CIFAR-10, in percent, {listed(cells)}."
+    summary = f"In percent, on *cifar10*, {listed(cells)}."
+    summary += " With one seed, those intervals cover test images alone." * (
+        len(studies()["cifar10"].params["seeds"]) < 2
+    )
 part.values({"cifar10-summary": summary})

@@ -86,7 +86,7 @@ def test_a_collapsed_run_leaves_its_comparisons_untested(tmp_path):
     change_measures(study, lambda record, run: record.update(nothing if run == "aligned-0" else {}))
     rows = claims(study).data.set_index("number")
     assert list(rows["verdict"][[1, 3, 8]]) == ["supported", "inconclusive", "inconclusive"]
-    assert rows["to_settle"][3] == "a study that has aligned − joint"
+    assert rows["to_settle"][3] == "a study that can measure aligned − joint"
 
 
 @pytest.mark.parametrize(("true_pairs", "expected"), [(-4, "supported"), (-30, "contradicted")])
@@ -109,7 +109,7 @@ def test_the_table_has_the_promised_columns(studies, capsys):
 
 def test_the_text_opens_with_a_grid_of_verdicts(studies):
     lines = claims(studies["supported"], studies["contradicted"]).text().splitlines()
-    assert lines[2].split()[:4] == ["1", "supported", "contradicted", "The"]
+    assert lines[2].split() == ["1", *CLAIMS[0].statement.split(), "supported", "contradicted"]
 
 
 def around(value, spread, seeds=5):
@@ -139,7 +139,7 @@ def test_comparisons_share_the_chance_of_a_false_contradiction():
 
 def test_a_part_that_is_not_tested_keeps_a_claim_open():
     parts = [Comparison("a", around(9, 1), Rule("gain", 1)), Comparison("transfer", None, Rule("gain", 1))]
-    assert (verdict(parts), remedy(parts)) == ("inconclusive", "a study that has transfer")
+    assert (verdict(parts), remedy(parts)) == ("inconclusive", "a study that can measure transfer")
 
 
 def test_one_seed_settles_nothing():

@@ -98,13 +98,18 @@ def test_editing_a_metric_or_a_caption_retrains_nothing(project):
 def test_bytecode_makes_no_stage_of_a_study_stale(project):
     folder = project / "studies" / "world"
     tiny.write_params(folder, tiny.params({"joint": {}}, study="world", root="../.."))
-    call(folder, "toyshift", "run")
+    call(folder, "toyshift", "run", "--study", "world")
     for package in ("data/world", "learn"):
         (cache := project / "src/toyshift" / package / "__pycache__").mkdir()
         (cache / "module.pyc").write_bytes(b"compiled")
     assert stale(folder) == set()
     append_comment(project / "src/toyshift/learn/losses.py")
     assert stale(folder) == {"train@joint-0"}
+
+
+def test_a_study_without_its_link_to_the_code_is_told_how_to_make_it(project):
+    (project / "studies" / "world" / "src").unlink()
+    assert "ln -s ../../src src" in call(project, "toyshift", "run", "--study", "world", fails=True)
 
 
 def test_editing_one_setting_retrains_it_alone(project):

@@ -171,6 +171,8 @@ def search(study: Records) -> Table:
     columns += [Column(f"{domain}_accuracy", domain, "Validation accuracy", ".1f") for domain in DOMAINS]
     legend = (
         "The search for a recipe: one run for each trial, with seed 0, scored on validation data in percent. "
-        "A shared search uses plain joint training."
+        "A shared search uses plain joint training. A choice binds only the settings named."
     )
-    return Table(values, [*columns, Column("outcome", "Outcome")], legend, f"Final runs: {study.describe(rows)}")
+    return Table(
+        values, [*columns, Column("outcome", "Outcome")], legend, f"Runs of these settings: {study.describe(rows)}"
+    )

@@ -18,14 +18,14 @@ from toyshift.report.claim_tables import Finding
 from toyshift.report.figures import canvas, key_below, name_rows
 from toyshift.report.intervals import Estimate
 from toyshift.report.records import Records, summaries
-from toyshift.report.style import GREEN, GREY, PURPLE, RED, SKY, STYLE
+from toyshift.report.style import BLUE, GREEN, GREY, PURPLE, RED, SKY, STYLE
 from toyshift.report.table import number
 from toyshift.report.toddlernet_tables import NAMES
 from toyshift.report.verdicts import Rule
 
 Looks = dict[str, dict[str, Any]]
-LOOKS = {"photos": (RED, "o"), "world": (SKY, "s"), "cifar10": (GREEN, "^")}
-SPARE_LOOKS = ((PURPLE, "v"), (GREY, "P"))
+LOOKS = {"photos": (RED, "o"), "world": (SKY, "s"), "cifar10": (GREEN, "^"), "cifar10-short": (PURPLE, "v")}
+SPARE_LOOKS = ((BLUE, "X"), (GREY, "P"))
 PUBLISHED: dict[str, Any] = {"marker": "D", "color": "black", "fillstyle": "none", "markeredgewidth": 0.7, "ls": ""}
 OVERLAP_RANGE = (-250, 3.5)
 SHADE = "#E8E8E8"

@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 from toyshift.report.claims import CLAIMS, Claim
 from toyshift.report.records import NotRecordedError, Records, UntestableError, summaries
-from toyshift.report.table import Column, Table, shown
+from toyshift.report.table import UNDEFINED, Column, Table, shown
 from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, Comparison, remedy, verdict, verdicts
 
 RULES = (
@@ -57,14 +57,21 @@ def judge(claim: Claim, study: Records) -> Finding:
     return Finding(claim, study, comparisons)
 
 
+def _grid(groups: list[list[dict[str, Any]]]) -> str:
+    """A row for each claim, and a column for each study that tests any."""
+    studies = [rows for rows in zip(*groups, strict=True) if any(row["verdict"] != NOT_TESTED for row in rows)]
+    columns = [[rows[0][key] for rows in groups] for key in ("number", "claim")]
+    columns += [[row["verdict"].replace(NOT_TESTED, UNDEFINED) for row in rows] for rows in studies]
+    header = ["", "Claim", *(rows[0]["study"] for rows in studies)]
+    return tabulate(zip(*columns, strict=True), header, maxcolwidths=[None, 46, *[None] * len(studies)])
+
+
 class _Claims(Table):
     def text(self) -> str:
         """The verdicts in a grid, then claim by claim, since the prose would not fit columns."""
         groups = [list(group) for _, group in groupby(self.rows, lambda row: row["number"])]
-        studies = [row["study"] for row in groups[0]]
-        grid = [[rows[0]["number"], *(row["verdict"] for row in rows), rows[0]["claim"]] for rows in groups]
-        width = max(map(len, [*studies, "published"]))
-        lines = [tabulate(grid, ["", *studies, "Claim"], maxcolwidths=[*[None] * (1 + len(studies)), 35]), ""]
+        width = max(len(name) for name in [*self.data["study"], "published"])
+        lines = [_grid(groups), ""]
         for rows in groups:
             first = rows[0]
             entries = [("test", first["test"]), ("published", first["published"])]
@@ -75,7 +82,9 @@ class _Claims(Table):
             lines.append(f"{first['number']}. {first['claim']}")
             for name, text in entries:
                 lead = f"   {name:<{width}}  "
-                lines += textwrap.wrap(text, 120, initial_indent=lead, subsequent_indent=" " * len(lead))
+                lines += textwrap.wrap(
+                    text, 120, initial_indent=lead, subsequent_indent=" " * (len(lead) + 4 * (not name))
+                )
             lines.append("")
         return "\n".join(lines).rstrip()
 

@@ -182,6 +182,8 @@ def _supcon_tighter(study: Records) -> Comparisons:
 
 
 def _grouped_by_view(study: Records) -> Comparisons:
+    if "toy" not in study.params["packs"]:
+        raise UntestableError("the study has no toys")
     for (objective, domain), runs in _cells(study).items():
         if domain == "toy":
             name = f"same view − chance, with {NAMES[objective]}"
@@ -268,7 +270,7 @@ CLAIMS = (
     Claim(
         8,
         "The cluster metrics measure alignment",
-        "the cluster metrics measure alignment",
+        "the cluster metrics pass our checks of rank agreement",
         "Rank agreement with known shifts, across UMAP seeds, layouts and n, and with a full-space measure.",
         lambda: "Overlap follows the signals of Experiment 1, in one UMAP layout each. There is no direct test.",
         _metrics_measure_alignment,

@@ -80,7 +80,7 @@ def remedy(comparisons: Sequence[Comparison]) -> str:
     if verdict(made) == INCONCLUSIVE:
         needs.append(_more_data(made))
     if absent := [each.name for each in comparisons if not each.made]:
-        needs.append(f"a study that has {'; '.join(absent)}")
+        needs.append(f"a study that can measure {'; '.join(absent)}")
     return ", and ".join(needs)
 
 

@@ -25,6 +25,8 @@ def run(study: Study, settings: list[str], workers: int | None, slurm: Slurm | N
     except ImportError as error:
         raise UserError("This command needs DVC. In a checkout, use: python3 run.py toyshift run") from error
 
+    if (study.folder / "dvc.yaml").exists() and not (study.folder / "src").is_dir():
+        raise UserError(f"The study needs a link to the code. In {study.folder}, run: ln -s {study.root / 'src'} src")
     logging.getLogger("dvc").setLevel(logging.WARNING)
     try:
         with contextlib.chdir(study.folder), Repo() as repo, FileLock(study.artifacts / "run.lock", timeout=0):
