@@ -179,6 +179,14 @@ def test_a_broken_paper_is_caught(committed):
     assert found == ["?meta:absent", "?@fig-absent", "nobody?", "nan", "ToddlerNet, Figure 6", "ToddlerNet, Figure 7"]
 
 
+def test_the_readme_and_the_abstract_give_the_recorded_cifar10_accuracies():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    for setting, published in (("published-ce-web", 92.68), ("published-supcon-web", 94.64)):
+        ours = records(studies()["cifar10"]).rows_of([setting])[0].mean("record", "accuracy", "web")
+        assert f"{ours:.1f}% (published: {published})" in readme
+        assert f"scores {ours:.1f} [" in generated(ROOT, "toddlernet/values.yml")
+
+
 def test_the_readme_and_the_paper_give_the_computed_verdicts():
     rows = claims(*(records(studies()[name]) for name in ("photos", "world", "cifar10", "cifar10-short"))).data
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
