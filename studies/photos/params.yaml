@@ -2,7 +2,7 @@
 study: photos
 title: ETH-80 toys and CIFAR photos
 root: ../..
-seeds: [0, 1, 2, 3, 4]
+seeds: [0, 1, 2, 3, 4, 5]
 
 packs:
   toy: {source: photos, domain: toy, size: 32}

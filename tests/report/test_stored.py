@@ -31,7 +31,7 @@ def test_released_records_open_whole():
 def test_rescoring_gives_every_layout_of_the_recorded_study(capsys):
     assert main(["rescore", "--study", str(ROOT / "studies" / "photos"), "--settings", "scrambled"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert [line.split()[:2] for line in lines[2:7]] == [[f"scrambled-{seed}", "3"] for seed in range(5)]
+    assert [line.split()[:2] for line in lines[2:8]] == [[f"scrambled-{seed}", "3"] for seed in range(6)]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,3 @@
 {
- "leakage-summary": "Splitting toy frames at random, as ToddlerNet does, changes accuracy by +24.0 [+10.7, +37.3] points on *photos* and +0.9 [\u22121.3, +3.0] points on *world*."
+ "leakage-summary": "Splitting toy frames at random, as ToddlerNet does, changes accuracy by +23.9 [+10.6, +37.2] points on *photos* and +0.9 [\u22121.3, +3.0] points on *world*."
 }
