@@ -74,15 +74,15 @@ stages:
   analysis:
     foreach: ${analyses}
     do:
-      cmd: toyshift stage analysis ${key}
+      cmd: python analysis/_execute.py ${key}
       deps:
         - analysis/${key}.py
+        - analysis/_execute.py
         - analysis/_notebook.py
         - analysis/_figures.py
         - src/toyshift/report
         - src/toyshift/store
         - src/toyshift/revisions
-        - src/toyshift/study/notebook.py
         - ${item}
         - data/published
         - data/synsets.csv

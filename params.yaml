@@ -53,7 +53,7 @@ analyses:
   samples: src/toyshift/data/world
   design: src/toyshift/learn/setting.py
   accuracy: src/toyshift/domains.py
-  overlap: src/toyshift/measure/clusters.py
+  overlap: src/toyshift/measure
   replication: src/toyshift/domains.py
   scrambled: src/toyshift/domains.py
   embeddings: src/toyshift/domains.py

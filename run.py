@@ -114,7 +114,7 @@ def locked() -> list[str]:
 def uv_settings() -> dict[str, str]:
     """The environment for uv: pip's sources, where uv has none of its own, and a cache that takes no extra disk."""
     listed = dict(line.split("=", 1) for line in do("python", "-m", "pip", "config", "list").splitlines())
-    # As pip does, look through all the indexes for a file that fits. The lock's hashes make that safe.
+    # As pip does, look through all the indexes for a file that fits. What the lock holds is checked by its hash.
     settings = {"UV_CACHE_DIR": str(ENV / "cache"), "UV_INDEX_STRATEGY": "unsafe-best-match", "UV_HTTP_TIMEOUT": "180"}
     for section in ("global", "install", ":env:"):  # as in pip, the later wins
         for option, variable in PIP_TO_UV.items():

@@ -13,13 +13,19 @@
 # of the other's.
 
 # %%
+from dataclasses import replace
+
 import numpy as np
 from _figures import legend, look, overlap_scale, panels, point, show
 from _notebook import one, quote, recorded, rows, show_rows, show_table
 from scipy.spatial import ConvexHull
 
 from toyshift import load
-from toyshift.measure.clusters import BANDWIDTHS, core, fit_density, overlap, spanning_tree
+from toyshift.domains import DOMAINS
+from toyshift.measure import levels
+from toyshift.measure.clusters import BANDWIDTHS, core, fit_density, overlap, shuffled, spanning_tree
+from toyshift.measure.plane import Plane
+from toyshift.report.alignment_tables import UNPRUNED
 from toyshift.report.intervals import Estimate
 from toyshift.report.style import DOMAIN_COLOURS
 from toyshift.report.table import number, shown
@@ -71,6 +77,46 @@ show_rows(steps)
 show_table("clusters")
 
 # %% [markdown]
+# ## Chance and ceiling
+#
+# An accuracy is read between chance and 100%. For overlap, chance is its value with the classes paired at random, and
+# the ceiling is that of two halves of one cluster. For density, chance is that of a cluster dealt at random from its
+# domain's points. We compute them here from the first layout of each setting's first seed.
+
+
+# %%
+def plane_of(runs):
+    points = runs.each[0].read("measures", "embedding.csv.gz").query("split == 'train'")
+    return Plane(
+        points[["x", "y"]].to_numpy(), points["label"].to_numpy(str), (points["domain"] == "web").to_numpy(int)
+    )
+
+
+def with_levels(runs):
+    plane = plane_of(runs)
+    found, chance = plane.record(DOMAINS), levels.chance(plane, DOMAINS, seed=0)
+    row = {
+        "Overlap": found[UNPRUNED],
+        "its chance": chance[UNPRUNED],
+        "its ceiling": levels.ceiling(plane, 0)[UNPRUNED],
+    }
+    return row | {f"{d} density / chance": found["density"][d] / chance["density"][d] for d in DOMAINS}
+
+
+SHOWN = ["joint", "aligned", "class-aligned", "diverged"]
+scales = {name: {runs.name: with_levels(runs) for runs in study.rows_of(SHOWN)} for name, study in studies.items()}
+
+# %%
+# | label: levels
+show_rows(
+    [
+        {"Study": name, "Setting": setting} | {key: number(value) for key, value in row.items()}
+        for name, settings in scales.items()
+        for setting, row in settings.items()
+    ]
+)
+
+# %% [markdown]
 # ## Overlap under a known shift
 #
 # Each audited run splits its web features in two, moves one half by a known distance, and embeds the result. The unit
@@ -108,11 +154,47 @@ legend(figure)
 show(figure)
 
 # %% [markdown]
+# ## The same, without the bandwidth's floor
+#
+# Is UMAP to blame, or the kernel? Here nothing is embedded again. We halve the core of each web cluster in the stored
+# layout of joint training, and move one half *in the plane*, by some multiple of the core's radius there. The paper's
+# grid of bandwidths starts at 0.1, and the other goes on down to 0.001.
+
+# %%
+# | label: floor
+GRIDS = {"with the floor": BANDWIDTHS, "without it": np.logspace(-3, 0, 13)}
+RADII = (0, 0.25, 0.5, 1, 2)
+
+
+def falls(points, grid):
+    """The change in overlap at each shift."""
+    first, second = np.array_split(shuffled(points, seed=0), 2)
+    step = np.array([np.sqrt(points.var(axis=0).sum()), 0])
+    still, moved = fit_density(first, grid=grid), fit_density(second, grid=grid)
+    values = [overlap(still, replace(moved, points=second + radii * step))[1] for radii in RADII]
+    return np.subtract(values, values[0])
+
+
+in_the_plane = {}
+for name, study in studies.items():
+    cores = [web.of_core.points for _, web in plane_of(study.rows_of(["joint"])[0]).pairs]
+    in_the_plane[name] = {kind: np.mean([falls(each, grid) for each in cores], axis=0) for kind, grid in GRIDS.items()}
+show_rows(
+    [
+        {"Study": name, "Bandwidth": kind}
+        | {f"{radii} radii": number(value, "+.2f") for radii, value in zip(RADII[1:], curve[1:], strict=True)}
+        for name, curves in in_the_plane.items()
+        for kind, curve in curves.items()
+    ]
+)
+
+# %% [markdown]
 # ## How to read it
 #
-# A good ruler would fall steadily on the left and rise steadily on the right. Where a curve is level, overlap cannot
-# tell those cases apart. Its ceiling comes from the kernel: `at_floor` is the share of recorded clusters whose
-# bandwidth is the narrowest on offer.
+# In the figure, a good ruler would fall steadily on the left and rise steadily on the right. Where a curve is level,
+# overlap cannot tell those cases apart. Its ceiling comes from the kernel: `at_floor` is the share of recorded clusters
+# whose bandwidth is the narrowest on offer. `floored` and `free` are the changes at one radius in the plane, with that
+# floor and without it. `chance` and `ceiling` are those of joint training.
 
 
 # %%
@@ -126,6 +208,11 @@ def findings(study):
     found = {"at_floor": f"{at_floor:.1%}", "floor_binds": at_floor > 0.95}
     found |= {"dropped": f"{1 - (joint['toy_share_kept'] + joint['web_share_kept']) / 2:.0%}"}
     found |= {"pruned": number(pruned), "unpruned": number(unpruned), "pruning_matters": pruned < 2 * unpruned < 0}
+    found |= {
+        key.replace("its ", ""): number(scales[study.name]["joint"][key]) for key in ("its chance", "its ceiling")
+    }
+    floored, free = (curve[RADII.index(1)] for curve in in_the_plane[study.name].values())
+    found |= {"floored": number(floored, "+.1f"), "free": number(free, "+.1f"), "floor_blunts": free < 2 * floored < 0}
     if curve := shifts.get(study.name):
         found |= {"unshifted": number(curve[0].value), "two_radii": number(curve[2].value, ".0f")}
         found["half_radius"] = shown(curve[0.5] - curve[0], "+.2f")

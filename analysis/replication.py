@@ -9,7 +9,7 @@
 import numpy as np
 import pandas as pd
 from _figures import legend, look, overlap_scale, panels, point, show
-from _notebook import keep, quote, recorded, rows, show_table
+from _notebook import keep, quote, recorded, rows, show_rows, show_table
 
 from toyshift.report.alignment_tables import EXPERIMENTS, UNPRUNED
 from toyshift.report.claims import SIGNALS
@@ -53,6 +53,38 @@ show(figure)
 keep("scatter.svg", rendered(figure, "svg").decode())  # for the README
 
 # %% [markdown]
+# ## Agreement, column by column
+#
+# For each column of the published table, this is Spearman's correlation of its twelve values with ours. It is taken
+# for each seed, so the interval covers seeds alone. It is descriptive: we computed it after seeing the records. The
+# nine settings with web labels differ little in accuracy, so much of their order there is noise, on both sides.
+
+# %%
+# | label: agreement
+COLUMNS = {
+    "toy_accuracy": ("Toy accuracy", lambda run: run.record.accuracy["toy"]),
+    "web_accuracy": ("Web accuracy", lambda run: run.record.accuracy["web"]),
+    "toy_density": ("Toy density", lambda run: run.measure.density.toy),
+    "web_density": ("Web density", lambda run: run.measure.density.web),
+    UNPRUNED: ("Overlap", lambda run: run.measure.overlap_all_points_per_point),
+}
+
+
+def agreement(study, column):
+    settings, (_, value) = cells[study.name], COLUMNS[column]
+    ours = pd.DataFrame([runs.values(value) for runs in study.rows_of(settings)])
+    theirs = pd.Series([row[f"published_{column}"] for row in settings.values()])
+    return Estimate(ours.rank().corrwith(theirs.rank()).to_numpy(), limits=(-1, 1))
+
+
+show_rows(
+    [
+        {"Column": label} | {name: shown(agreement(study, column), ".2f") for name, study in studies.items()}
+        for column, (label, _) in COLUMNS.items()
+    ]
+)
+
+# %% [markdown]
 # ## Experiment 1: consistent labels (the main paper's Figure 3)
 #
 # Compare each signal with `joint`. The intervals of two cells overlap even where their paired difference is clear,
@@ -73,7 +105,8 @@ show_table("mmd")
 # %% [markdown]
 # ## Experiment 3: a head for each domain (its Figure 5)
 #
-# Web accuracy is that of the *toy* head, so its baseline is the row `toy` above. Experiment 2 has
+# Web accuracy is that of the *toy* head, so its baseline is the row `toy` above. The column `web head` is the other
+# direction, which the paper leaves out, and its baseline is the row `web`. Experiment 2 has
 # [a notebook of its own](../scrambled/notebook.html).
 
 # %%
@@ -81,10 +114,19 @@ show_table("mmd")
 show_table("experiment3")
 
 # %% [markdown]
+# ## Class by class
+#
+# A mean can hide one class that fails. With three test toys a class, their intervals are very wide.
+
+# %%
+# | label: classes
+show_table("classes")
+
+# %% [markdown]
 # ## How to read it
 #
-# `rho` is Spearman's correlation between the published overlaps and ours, taken for each seed. It is descriptive: we
-# computed it after seeing the records. The other values are paired differences in points of accuracy.
+# The values that start with `rho` are the correlations above. The others are paired differences in points of accuracy:
+# `heads` is the transfer from toys to the web, and `back` that in the other direction.
 
 
 # %%
@@ -97,12 +139,15 @@ def findings(study):
     def published_gain(setting, baseline):
         return number(row[setting]["published_web_accuracy"] - row[baseline]["published_web_accuracy"], "+.1f")
 
-    ours = pd.DataFrame([r.values(lambda run: run.measure.overlap_all_points_per_point) for r in study.rows_of(row)])
-    theirs = pd.Series([each[f"published_{UNPRUNED}"] for each in row.values()])
-    rho = Estimate(ours.rank().corrwith(theirs.rank()).to_numpy(), limits=(-1, 1))
+    rho = agreement(study, UNPRUNED)
     signals = [gain(signal, "joint", domain) for signal in SIGNALS for domain in ("toy", "web")]
     largest = max(abs(each.value) for each in signals)
     found = {"name": study.name, "rho": shown(rho, ".2f"), "same_order": rho.value > 0.7}
+    others = {column: agreement(study, column) for column in COLUMNS if column != UNPRUNED}
+    found |= {f"rho_{column}": number(each.value, ".2f") for column, each in others.items()}
+    found["all_columns_agree"] = all(each.sign == 1 for each in others.values())
+    found["back"] = row["two-heads"]["toy_accuracy_of_web_head"] - row["web"]["toy_accuracy"]
+    found["both_ways"] = found["back"].sign == 1
     found |= {"largest": number(largest), "signals_matter_little": largest < 2.5}
     gains = {"aligned": ("aligned", "joint"), "heads": ("two-heads", "toy"), "more": ("two-heads-aligned", "two-heads")}
     for key, pair in gains.items():

@@ -11,10 +11,10 @@
 
 # %%
 import numpy as np
-from _figures import legend, panels, point, show
+from _figures import legend, look, panels, point, show
 from _notebook import one, quote, recorded, rows, show_table
 
-from toyshift.report.style import BLUE, GREY, RED
+from toyshift.report.style import GREEN, GREY
 from toyshift.report.table import number
 
 studies = recorded("labels")
@@ -31,25 +31,29 @@ show_table("labels")
 
 # %%
 # | label: gains
-SIGNALS = {"none": ("no alignment", GREY), "global": ("global alignment", BLUE), "class": ("class alignment", RED)}
-SIDE_STEP = {"global": -0.07, "class": 0.07}
+SIGNALS = {"global": ("global alignment", "#000000", -0.09), "class": ("class alignment", GREEN, 0.09)}
 
-figure, row = panels(2 * len(studies), 2.3)
-for study, accuracy, gain in zip(studies.values(), row[::2], row[1::2], strict=False):
-    for signal, (label, colour) in SIGNALS.items():
-        line = [cell for cell in rows(study, "labels") if cell["alignment"] == signal]
-        places = np.log1p([cell["labels_per_class"] for cell in line])
-        accuracy.plot(places, [cell["web_accuracy"].value for cell in line], "o-", color=colour, label=label, ms=3)
-        if signal == "none":
-            for axes in (accuracy, gain):
-                axes.set_xticks(places, [str(cell["labels"]) for cell in line])
-                axes.set(title=study.name, xlabel="Labelled web images a class")
-        else:
-            for place, cell in zip(places, line, strict=True):
-                point(gain, place + SIDE_STEP[signal], cell["gain"], color=colour, marker="o")
+
+def line(study, signal):
+    """A signal's cells, and their places along the axis."""
+    cells = [cell for cell in rows(study, "labels") if cell["alignment"] == signal]
+    return cells, np.log1p([cell["labels_per_class"] for cell in cells])
+
+
+figure, (accuracy, *gains) = panels(1 + len(studies), 2.3)
+for (name, study), gain in zip(studies.items(), gains, strict=True):
+    plain, ticks = line(study, "none")
+    accuracy.plot(ticks, [cell["web_accuracy"].value for cell in plain], label=name, **look(name))
+    for signal, (label, colour, side_step) in SIGNALS.items():
+        for cell, place in zip(*line(study, signal), strict=True):
+            point(gain, place + side_step, cell["gain"], color=colour, marker="o", label=label)
     gain.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-    accuracy.set_ylabel("Web accuracy (%)")
-    gain.set_ylabel("Gain from alignment (points)")
+    gain.sharey(gains[0])
+    gain.set(title=f"Gain on {name} (points)")
+    for axes in (accuracy, gain):
+        axes.set_xticks(ticks, [str(cell["labels"]) for cell in plain])
+        axes.set_xlabel("Labelled web images a class")
+accuracy.set_title("Web accuracy, unaligned (%)")
 legend(figure)
 show(figure)
 

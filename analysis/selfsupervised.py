@@ -25,20 +25,20 @@ show_table("selfsupervised")
 
 # %%
 # | label: probes
-FITTED_ON = {"probe": "the same domain", "across": "the other domain"}
-SIDE_STEP = {"toy": -0.1, "web": 0.1}
+SIDE_STEP = {"toy": -0.12, "web": 0.12}
 
-figure, row = panels(2 * len(studies), 2.2, sharey=True)
-for study, *pair in zip(studies.values(), row[::2], row[1::2], strict=False):
+figure, row = panels(len(studies), 2.3, sharey=True)
+for axes, study in zip(row, studies.values(), strict=False):
     cells = rows(study, "selfsupervised")
-    for axes, (score, fitted_on) in zip(pair, FITTED_ON.items(), strict=True):
-        for domain, colour in DOMAIN_COLOURS.items():
-            marks = {"color": colour, "marker": "o", "label": f"tested on {domain}"}
-            for place, cell in enumerate(cells):
-                point(axes, place + SIDE_STEP[domain], cell[f"{domain}_{score}"], **marks)
-        axes.axhline(cells[0]["web_across_chance"], color=GREY, linewidth=0.8, linestyle=":", label="chance")
-        axes.set_xticks(range(len(cells)), [cell["positives"].replace(" ", "\n") for cell in cells])
-        axes.set(title=f"{study.name}: fitted on {fitted_on}", ylim=(0, 100))
+    for domain, other in (("toy", "web"), ("web", "toy")):
+        colour = DOMAIN_COLOURS[domain]
+        for place, cell in enumerate(cells):
+            x = place + SIDE_STEP[domain]
+            point(axes, x, cell[f"{domain}_across"], color=colour, marker="o", label=f"{other} → {domain}")
+            axes.plot(x, cell[f"{domain}_probe"].value, "_", color=colour, markersize=9, label=f"{domain} → {domain}")
+    axes.axhline(cells[0]["web_across_chance"], color=GREY, linewidth=0.8, linestyle=":", label="chance")
+    axes.set_xticks(range(len(cells)), [cell["positives"].replace(" ", "\n") for cell in cells])
+    axes.set(title=study.name, ylim=(0, 100))
 row[0].set_ylabel("Accuracy of the probe (%)")
 legend(figure)
 show(figure)

@@ -3,6 +3,7 @@ study: cifar10-short
 title: CIFAR-10, short runs
 root: ../..
 seeds: [0, 1]
+intervals: summed  # as committed before these runs
 
 packs:
   web: {source: cifar10, size: 32}

@@ -3,6 +3,7 @@ study: cifar10
 title: CIFAR-10
 root: ../..
 seeds: [0]
+intervals: summed  # as committed before these runs
 
 packs:
   web: {source: cifar10, size: 32}

@@ -3,6 +3,7 @@ study: photos
 title: ETH-80 toys and CIFAR photos
 root: ../..
 seeds: [0, 1, 2, 3, 4, 5]
+intervals: summed  # as committed before these runs
 
 packs:
   toy: {source: photos, domain: toy, size: 32}

@@ -3,6 +3,7 @@ study: world
 title: rendered world
 root: ../..
 seeds: [0, 1, 2, 3]
+intervals: summed  # as committed before these runs
 
 packs:
   toy: {source: world, domain: toy, size: 32, objects: 24, val_objects: 3, test_objects: 3, views: 36}

@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from toyshift.errors import UserError
-from toyshift.learn.selection import select, spread_over_objects
+from toyshift.learn.selection import rotate, select, spread_over_objects
+from toyshift.learn.setting import Setting
 
 
 def units(rows, *columns):
@@ -32,6 +34,35 @@ def test_splits_by_clip_and_frame_leak_objects_at_the_same_test_share(make_run):
     assert units(by_frame.train, "object", "clip") & units(by_frame.test, "object", "clip")
     assert not set(by_frame.train["row"]) & set(by_frame.test["row"])
     assert len(select(make_run(split="frame", test_share=0.1), "toy").test) == 36
+
+
+def test_a_rotation_tests_every_toy_equally_often(make_run, tiny_packs):
+    fixed, toys = select(make_run(), "toy"), units(tiny_packs["toy"].manifest, "object")
+    turns = [select(make_run(seed, split="rotated"), "toy") for seed in range(7, 7 + len(toys) // 12)]
+    for train, test, points in turns:
+        assert (len(train), len(test), len(points)) == tuple(map(len, fixed))
+        assert not units(train, "object") & units(test, "object")
+    assert sorted(toy for turn in turns for toy in units(turn.test, "object")) == sorted(toys)
+    on_the_web = make_run(7, split="rotated", domains=["web"])  # its toy accuracy pairs with the others'
+    assert select(on_the_web, "toy").test.equals(turns[0].test)
+    assert select(on_the_web, "web").test.equals(select(make_run(), "web").test)
+
+
+def test_ten_turns_test_each_of_ten_toys_three_times():
+    rows = pd.DataFrame(
+        {"class": "cup", "object": list("abcdefghij"), "split": ["train"] * 5 + ["val"] * 2 + ["test"] * 3}
+    )
+    tested = pd.concat(rotate(rows, turn).query("split == 'test'") for turn in range(10, 20))
+    assert tested["object"].value_counts().tolist() == [3] * 10
+
+
+def test_a_search_scores_no_rotated_toy():
+    search = {"grid": {"learning_rate": [0.1]}}
+    (trial,) = Setting(split="rotated", domains=["toy"], search=search | {"shared": True}).trials()
+    assert trial.setting.validated_domains == ("web",)
+    for row in ({"domains": ["toy"], "search": search}, {"labelled": 4, "search": search | {"shared": True}}):
+        with pytest.raises(ValueError, match="scores web images alone"):
+            Setting(split="rotated", **row)
 
 
 def test_objects_by_views_is_exact_and_varies_with_the_seed(make_run):

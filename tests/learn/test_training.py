@@ -221,3 +221,14 @@ for _ in range(2):
 print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
 """
     assert int(subprocess.check_output([sys.executable, "-c", code])) < 16  # of its 16,384 pages, or 32 huge ones
+
+
+def test_training_accuracy_is_that_of_the_labelled_training_images(make_run, tmp_path):
+    run = make_run(labelled=0, recipe={"steps": 30})
+    record, trainer = train(run, tmp_path), Trainer(run)
+    trainer.fit(tmp_path / "again")
+    rows = trainer.selections["toy"].train
+    images, normalisation = run.packs["toy"].images, run.normalisation("toy")
+    features = extract(trainer.network.backbone, images, rows["row"].to_numpy(), normalisation, trainer.hardware)
+    right = trainer.network.heads["main"](features).argmax(1).numpy() == rows["class_id"]
+    assert record["training_accuracy"] == {"toy": pytest.approx(100 * right.mean()), "web": None}

@@ -193,6 +193,10 @@ def test_the_audit_embeds_again(make_run):
     assert audit["shifts"][key][0] > 1 > audit["shifts"][key][-1]
     lab = measure_run(make_run(), MeasureOptions(seeds=(0,), epochs=50, layout="lab"))[0]
     assert audit["other_layout"][key] == lab[key] != record["per_seed"][key][0]
+    few = QUICK.model_copy(update={"neighbours": audit["scaled_neighbours"]["neighbours"]})
+    sizes = [pair[domain]["n"] for pair in record["classes"].values() for domain in ("toy", "web")]
+    assert few.neighbours == round(np.mean(sizes) * 200 / 1500)
+    assert audit["scaled_neighbours"][key] == measure_run(make_run(), few)[0]["per_seed"][key][0]
     assert audit["half_points"]["density"] != record["density"]
 
 

@@ -55,6 +55,8 @@ def measure(study, name, seed):
         "density": {"toy": 500.0, "web": 1000.0},
         "share_kept": {"toy": 0.9, "web": 1.0},
         "classes": {label: {"toy": {"n": 50}, "web": {"n": 200}} for label in CLASSES},
+        "chance": {UNPRUNED: -40.0, "density": {"toy": 20.0, "web": 30.0}},
+        "ceiling": {UNPRUNED: 1.5},
         "spread": dict.fromkeys(overlaps, 0.5),
         "full_space": full_space,
         "assigned_full_space": full_space,
@@ -110,7 +112,7 @@ def write_run(study, name, seed, accuracy, measured=measure, probed=probes):
     }
     record = {"accuracy": scores, "classes": CLASSES, "data": data, "search": search, "setting": setting.model_dump()}
     record |= {"hardware": {"device": "abacus", "precision": "float32"}, "code": {"digest": REVISIONS["train"]}}
-    record |= {"own_head_accuracy": scores}
+    record |= {"own_head_accuracy": scores, "training_accuracy": {"toy": 99.0 - seed}, "web_labels": [1, 0]}
     series = ["supcon", *(f"{setting.domains[0]}_{kind}" for kind in ("cross_entropy", "accuracy"))]
     curves = pd.DataFrame(
         [{"phase": "network", "step": step, "series": kind, "value": 9 / step} for kind in series for step in (1, 2)]
@@ -125,6 +127,8 @@ def write_run(study, name, seed, accuracy, measured=measure, probed=probes):
         return folder
 
     predictions = pd.DataFrame(answers, columns=["domain", "class", "object", "correct"])
+    # The web head, whose labels are swapped, knows the toys of the first class and no other.
+    predictions = predictions.assign(target=predictions["class"].map(CLASSES.index), web_head=1)
     folder = write("runs", record, predictions=predictions, curves=curves)
     write_json(folder / "timing.json", {"format": 1, "seconds": 60, "finished": uuid.uuid4().hex})
     x, y = np.random.default_rng(seed).uniform(-1, 1, (2, 20))

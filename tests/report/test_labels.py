@@ -10,7 +10,7 @@ from scipy import stats
 
 from toyshift import load
 from toyshift.errors import UserError
-from toyshift.report import label_figures, tables
+from toyshift.report import tables
 from toyshift.report.intervals import Estimate
 from toyshift.report.label_tables import Curve, answer
 
@@ -35,7 +35,7 @@ def probed(setting, seed):
     return probes(setting, seed) | {"web_across": web + seed / 1000, "toy_across": web + 0.1}
 
 
-def write(folder, labels=LABELS, probed=probed, accuracy=accuracy, **changes):
+def write(folder, labels=LABELS, probed=probed, accuracy=accuracy, study=None, **changes):
     optional = {
         "seeds": [0, 1, 2],
         "settings": labels | CONTRAST,
@@ -43,7 +43,7 @@ def write(folder, labels=LABELS, probed=probed, accuracy=accuracy, **changes):
         "measured": list(CONTRAST),
         "probed": list(CONTRAST),
     }
-    return write_study(folder, JOINT, accuracy=accuracy, probed=probed, optional=optional | changes)
+    return write_study(folder, JOINT, accuracy=accuracy, probed=probed, optional=optional | changes, **study or {})
 
 
 @pytest.fixture(scope="module")
@@ -100,15 +100,6 @@ def test_probes_in_four_directions_and_their_questions(scarce):
     data = tables.build(load(scarce), "selfsupervised-questions").data
     assert data["effect"].tolist() == pytest.approx([8, 10.1, 8, 20, -2])
     assert data["answer"].tolist() == ["yes"] * 4 + ["no"]
-
-
-def test_the_figures_draw_the_gains(scarce):
-    def marked(axes, along):
-        return [line.get_data()[along].tolist() for line in axes.lines if line.get_marker() == "o"]
-
-    assert marked(label_figures.labels(load(scarce)).axes[1], 1) == [[25, 10, 5, 0, -5, 2], [-15, -15, -15]]
-    toy, web = marked(label_figures.selfsupervised(load(scarce)).axes[2], 0)
-    assert toy[:3] + web[:3] == pytest.approx([8, 6, 28] * 2)
 
 
 def test_an_answer_takes_the_wider_interval():

@@ -13,6 +13,7 @@ from pathlib import Path
 import matplotlib as mpl
 import pytest
 import yaml
+from report import test_labels
 from report.made_up import EXPERIMENTS, TABLES, write_study
 
 ROOT = Path(__file__).parents[2]
@@ -22,7 +23,7 @@ HOSTILE = '<script>x</script> #panic("x") {{< meta nothing >}} \\ "@fig-none *'
 QUARTO = shutil.which("quarto", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
 
 
-def run_notebooks(checkout, names, out):
+def run_notebooks(checkout, names, out, variables=None):
     """In this process, which is much faster than a kernel each. Returns the Markdown that they show."""
     shown = []
     (checkout / "analysis").mkdir(exist_ok=True)
@@ -35,7 +36,9 @@ def run_notebooks(checkout, names, out):
         for name in names:
             (out / name).mkdir(parents=True, exist_ok=True)
             patch.setenv("TOYSHIFT_KEEP", str(out / name))
-            runpy.run_path(ROOT / "analysis" / f"{name}.py")
+            left = runpy.run_path(ROOT / "analysis" / f"{name}.py")
+            if variables is not None:
+                variables[name] = left
     return "\n".join(text for text in shown if isinstance(text, str))
 
 
@@ -144,6 +147,18 @@ def test_a_broken_paper_and_a_contradicted_outcome_are_caught(committed, tmp_pat
         *("views.all.objects_win", "views.world.saturates", "(not recorded)", "?@fig-absent", "nobody?"),
         *("ToddlerNet, Figure 6", "ToddlerNet, Figure 7"),
     }
+
+
+def test_our_own_experiments_figures_draw_the_records(tmp_path):
+    def marked(axes):
+        return [y for line in axes.lines if line.get_marker() == "o" for y in line.get_ydata()]
+
+    test_labels.write(scratch_checkout(tmp_path) / "studies/made-up", study={"root": "../.."})
+    left = {}
+    run_notebooks(tmp_path, ["scarce", "selfsupervised"], tmp_path / "out", left)
+    assert marked(left["scarce"]["figure"].axes[1]) == [25, 10, 5, 0, -5, 2, -15, -15, -15]
+    on_toys, on_the_web = [70, 68, 90, 62], [60, 58, 80, 52]
+    assert marked(left["selfsupervised"]["figure"].axes[0]) == pytest.approx(on_toys + on_the_web, abs=0.2)
 
 
 def test_gaps_are_named_and_titles_stay_text(tmp_path):

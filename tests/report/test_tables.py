@@ -34,8 +34,8 @@ def edit(path, change, form=json):
     path.write_text(json.dumps(values) if form is json else yaml.safe_dump(values))
 
 
-def test_golden_table(recorded, capsys):
-    assert main(["table", "experiment2", "--study", str(recorded)]) == 0
+def test_golden_table(tmp_path, capsys):
+    assert main(["table", "experiment2", "--study", str(write_study(tmp_path, EXPERIMENTS, intervals="summed"))]) == 0
     source, table, _ = capsys.readouterr().out.split("\n\n")
     assert table == GOLDEN
     assert " ".join(source.split()) == (
@@ -53,10 +53,34 @@ def test_csv_has_the_promised_columns(recorded, capsys):
     assert wanted.items() <= row.items()
 
 
+def test_both_directions_of_transfer_and_the_levels_of_overlap(recorded):
+    (row,) = tables.build(records(recorded), "experiment3").data.to_dict("records")
+    wanted = {"toy_accuracy_of_web_head": 50, "overlap_chance": -40, "overlap_ceiling": 1.5, "web_density_chance": 30}
+    assert wanted.items() <= row.items()
+
+
+def test_accuracy_by_class_and_on_training_images(recorded):
+    toy, web = tables.build(records(recorded), "classes").data.query("setting == 'joint'").to_dict("records")
+    right = [sum(n * 37 % 100 < score for n in range(50) for score in scores) for scores in ((60, 61), (40, 41))]
+    assert [toy["class cup"], web["class cup"]] == right
+    assert toy["class cup"] + toy["class $x_1$ <b>"] == 2 * toy["accuracy"]
+    assert toy["training_accuracy"] == 98.5 and math.isnan(web["training_accuracy"])
+
+
+def test_a_study_keeps_the_interval_that_it_names(tmp_path):
+    def width(method):
+        study = records(write_study(tmp_path / method, EXPERIMENTS, intervals=method))
+        joint, toy = (runs.accuracy("toy") for runs in study.rows_of(["joint", "toy"]))
+        assert (joint - toy).method == method
+        return joint.interval[1] - joint.value
+
+    assert width("crossed") != width("summed")
+
+
 def test_every_listed_table_builds(recorded, capsys):
     main(["table", "--study", str(recorded)])
     names = capsys.readouterr().out.split()
-    assert names == [*TABLES, "worth", "alignment", "clusters", "design", "search", "claims", "evidence"]
+    assert names == [*TABLES, "worth", "alignment", "clusters", "classes", "design", "search", "claims", "evidence"]
     for name in names:
         table = tables.build(records(recorded), name)
         assert "made-up" in table.caption

@@ -23,10 +23,11 @@ from toyshift.learn.hardware import Hardware, set_up
 from toyshift.learn.network import Network
 from toyshift.learn.optimizers import optimizers_for
 from toyshift.learn.run import DivergedError, Run
-from toyshift.learn.selection import select
+from toyshift.learn.selection import select, spread_over_objects
 from toyshift.learn.setting import Recipe, Unit
 
 CURVE_POINTS = 50
+TRAINING_SAMPLE = 100  # images of a class
 LONGEST_UNCHECKED = 100  # steps; reading the losses makes the host wait for the device
 
 
@@ -117,7 +118,15 @@ class Trainer:
         self.seconds += time.monotonic() - saved
 
     def accuracy(self, domain: Domain) -> float:
-        rows = self.selections[domain].test
+        return self._accuracy_on(domain, self.selections[domain].test)
+
+    def training_accuracy(self, domain: Domain) -> float | None:
+        """On a sample of the images whose labels it was given, without augmentation."""
+        labelled = self.selections[domain].train.query("labelled")
+        sample = spread_over_objects(labelled, TRAINING_SAMPLE, self.run.rng(f"training accuracy {domain}"))
+        return self._accuracy_on(domain, sample) if len(sample) else None
+
+    def _accuracy_on(self, domain: Domain, rows: pd.DataFrame) -> float:
         features = features_of(self.run, self.network, self.hardware, domain, rows)
         return own_head_accuracy(self.run, domain, predict(self.run, self.network, domain, rows, features))
 

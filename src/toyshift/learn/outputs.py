@@ -52,6 +52,7 @@ def train(run: Run, folder: Path, states: Path, search: dict[str, Any] | None) -
         "key": run.key,
         "accuracy": {domain: 100 * table["correct"].mean() for domain, table in predictions.items()},
         "own_head_accuracy": {domain: own_head_accuracy(run, domain, table) for domain, table in predictions.items()},
+        "training_accuracy": {domain: trainer.training_accuracy(domain) for domain in run.setting.domains},
         "classes": run.classes,
         "web_labels": run.web_labels.tolist(),
         "data": {domain: _describe(run, domain, selection) for domain, selection in trainer.selections.items()},

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from toyshift.data.splits import shuffled
 from toyshift.domains import Domain
 from toyshift.errors import UserError
 from toyshift.learn.run import Run
@@ -24,7 +25,9 @@ def select(run: Run, domain: Domain) -> Selection:
     setting, rng = run.setting, run.rng(f"select {domain}")
     rows = run.packs[domain].manifest
     rows = rows.assign(class_id=pd.Index(run.classes).get_indexer(rows["class"]))
-    if domain == "toy" and setting.split != "object":
+    if domain == "toy" and setting.split == "rotated":
+        rows = rotate(rows, run.seed)
+    if domain == "toy" and not setting.tests_unseen_toys:
         share = setting.test_share or (rows["split"] == "test").mean()
         rows = resplit(rows, setting.split, share, rng)
     held_out = "val" if run.validating else "test"
@@ -40,6 +43,17 @@ def select(run: Run, domain: Domain) -> Selection:
     if domain == "web" and setting.labelled is not None:  # within a seed, more labels include the fewer
         labelled = spread_over_objects(train, setting.labelled, run.rng("labelled"))
     return Selection(train.assign(labelled=train.index.isin(labelled.index)), test, points)
+
+
+def rotate(rows: pd.DataFrame, turn: int) -> pd.DataFrame:
+    """Each class's objects stand in a ring, and each turn moves the splits on by as many objects as are tested."""
+    splits = {}
+    for label, objects in rows.drop_duplicates(OBJECT).groupby("class"):
+        counts = objects["split"].value_counts().reindex(["test", "val", "train"], fill_value=0)
+        places = np.roll(counts.index.repeat(counts), turn * counts["test"])
+        ring = shuffled(objects["object"], "ring", str(label))  # neighbours by name are often alike
+        splits |= {(label, name): split for name, split in zip(ring, places, strict=True)}
+    return rows.assign(split=[splits[key] for key in zip(rows["class"], rows["object"], strict=True)])
 
 
 def resplit(rows: pd.DataFrame, unit: str, test_share: float, rng: np.random.Generator) -> pd.DataFrame:
@@ -71,6 +85,6 @@ def objects_by_views(
 
 def spread_over_objects(rows: pd.DataFrame, per_class: int, rng: np.random.Generator) -> pd.DataFrame:
     """Up to `per_class` random images of each class, taken from its objects in turn."""
-    shuffled = rows.sample(frac=1, random_state=rng)
-    turn = shuffled.groupby(OBJECT).cumcount().to_numpy()
-    return shuffled.iloc[np.argsort(turn, kind="stable")].groupby("class").head(per_class).sort_index()
+    mixed = rows.sample(frac=1, random_state=rng)
+    turn = mixed.groupby(OBJECT).cumcount().to_numpy()
+    return mixed.iloc[np.argsort(turn, kind="stable")].groupby("class").head(per_class).sort_index()

@@ -88,7 +88,8 @@ class Setting(Parameters, frozen=True):
     mmd: Literal["features", "joint"] = "features"  # `joint` is the lab's variant of global alignment
     permutation: Literal["derangement", "lab"] = "derangement"  # of the web labels
     toy_pack: str = "toy"
-    split: Literal["object", "clip", "frame"] = "object"  # the unit that stays on one side, for toys
+    # The unit that stays on one side, for toys. `rotated` is by object too, and each seed tests the next ones.
+    split: Literal["object", "rotated", "clip", "frame"] = "object"
     # Of a split by clip or frame; by default the object split's.
     test_share: float | None = Field(default=None, gt=0, lt=1)
     objects: PositiveInt | None = None  # toy objects per class to train on
@@ -113,19 +114,25 @@ class Setting(Parameters, frozen=True):
             raise ValueError("0 steps leave an untrained encoder, which only supcon gives a classifier")
         if self.mmd == "joint" and self.alignment != "global":
             raise ValueError("the joint MMD is a kind of global alignment")
-        if self.test_share and self.split == "object":
+        if self.test_share and self.tests_unseen_toys:
             raise ValueError("test_share needs a split by clip or frame; the pack fixes the split by object")
         if self.permutation == "lab" and self.labels in ("consistent", "different"):
             raise ValueError("a permutation needs scrambled labels or two heads")
-        if "toy" not in self.domains and (self.objects or self.views or self.split != "object"):
+        if "toy" not in self.domains and (self.objects or self.views or not self.tests_unseen_toys):
             raise ValueError("objects, views and split apply to training on toys")
-        if self.search and self.split != "object":
+        if self.search and not self.tests_unseen_toys:
             raise ValueError("a search needs the split by object: each seed's random split would test on its images")
+        if self.search and not self._searched().validated_domains:
+            raise ValueError("with rotated toys a search scores web images alone, so its trials need their labels")
         if self.search and self.labelled and not self.search.shared:
             raise ValueError("with scarce labels a search must be shared: its own trials would draw further labels")
         if self.search and self.search.shared and self.objective == "supcon":
             raise ValueError("a shared search trains with cross-entropy, so it cannot tune SupCon")
         return self
+
+    @property
+    def tests_unseen_toys(self) -> bool:
+        return self.split in ("object", "rotated")
 
     @property
     def copies(self) -> int:
@@ -138,8 +145,9 @@ class Setting(Parameters, frozen=True):
 
     @property
     def validated_domains(self) -> tuple[Domain, ...]:
-        """Those whose accuracy a search may use. Where web labels are scarce, there are none to spare for it."""
-        return self.domains if self.labelled is None else ("toy",)
+        """Those whose accuracy a search may use. Every rotated toy is a test toy, and scarce labels are too few."""
+        has_spare = {"toy": self.split != "rotated", "web": self.labelled is None}
+        return tuple(domain for domain in self.domains if has_spare[domain])
 
     def scarce_rows(self, domain: Domain) -> int | None:
         """Where a domain's labels are scarce, how many of its batch, from the first, are labelled images."""
@@ -154,15 +162,19 @@ class Setting(Parameters, frozen=True):
         """Those of its search. They are named by content, so that settings and seeds which need the same share it."""
         if not self.search:
             return []
-        base: Setting = self
-        if self.search.shared:  # settings with scarce labels share a search that uses none
-            base = Setting(recipe=self.recipe, toy_pack=self.toy_pack, labelled=None if self.labelled is None else 0)
-        found = []
+        base, found = self._searched(), []
         for combination in itertools.product(*self.search.grid.values()):
             values = dict(zip(self.search.grid, combination, strict=True))
             setting = base.model_copy(update={"search": None}).with_recipe(values)
             found.append(Trial(f"trial-{digest(setting.model_dump())[:8]}", values, setting))
         return found
+
+    def _searched(self) -> Setting:
+        """What its search trains. Settings with scarce labels share one that uses none."""
+        if not (self.search and self.search.shared):
+            return self
+        labelled = None if self.labelled is None else 0
+        return Setting(recipe=self.recipe, toy_pack=self.toy_pack, split=self.split, labelled=labelled)
 
 
 class Trial(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from toyshift.measure import levels
 from toyshift.measure.embed import layouts, scaled, standardised
 from toyshift.measure.fullspace import SHOTS
 from toyshift.measure.options import MeasureOptions
@@ -17,6 +18,7 @@ from toyshift.text import listed
 FEWEST_DISTINCT = 10  # UMAP would invent the structure of fewer
 ASSIGNED = tuple(f"assigned_{key}" for key in OVERLAPS)
 HEADLINES = (*OVERLAPS, *ASSIGNED, "pooled_overlap_per_point")
+DETAILS = ("chance", "ceiling", "classes_covered", "classes", "overlap_matrix")  # of the first layout alone
 
 Layouts = list[np.ndarray] | Undefined  # the points in the plane, once for each UMAP seed
 
@@ -107,8 +109,7 @@ def plane_metrics(
 
     def nothing(reason: Undefined) -> dict[str, Any]:
         per_domain = {key: dict.fromkeys(domains, reason) for key in PER_DOMAIN}
-        details = {"classes_covered": reason, "classes": {}, "overlap_matrix": reason}
-        return per_domain | dict.fromkeys(HEADLINES, reason) | details
+        return per_domain | dict.fromkeys((*HEADLINES, *DETAILS), reason) | {"classes": {}}
 
     def by_class(layout: np.ndarray, first: bool) -> dict[str, Any]:
         plane = Plane(layout, train.labels, train.sides, options.fold_seed)
@@ -116,7 +117,11 @@ def plane_metrics(
         if train.relabelled:
             assigned = Plane(layout, train.assigned, train.sides, options.fold_seed).record(domains)
         record |= {name: assigned[key] for name, key in zip(ASSIGNED, OVERLAPS, strict=True)}
-        return record | {"overlap_matrix": plane.matrix() if first else None}
+        if first:
+            record["overlap_matrix"] = plane.matrix()
+            record["chance"] = levels.chance(plane, domains, options.sample_seed)
+            record["ceiling"] = levels.ceiling(plane, options.sample_seed)
+        return record
 
     def summary(reduce: Callable[[list[Value]], Any]) -> dict[str, Any]:
         return {
@@ -135,8 +140,7 @@ def plane_metrics(
                 record | {"pooled_overlap_per_point": pooled_overlap(layout, train.sides, options.sample_seed)}
             )
         means, spread, details = summary(mean), summary(_deviation), records[0]
-    details = {key: details[key] for key in ("classes_covered", "classes", "overlap_matrix")}
-    return means | {"per_seed": summary(list), "spread": spread} | details
+    return means | {"per_seed": summary(list), "spread": spread} | {key: details[key] for key in DETAILS}
 
 
 def _deviation(values: list[Value]) -> Value:

@@ -59,6 +59,11 @@ def hull_area(points: np.ndarray) -> Value:
         return Undefined("the points are collinear or identical")
 
 
+def density(points: np.ndarray) -> Value:
+    area = hull_area(points)
+    return area if isinstance(area, Undefined) else len(points) / area
+
+
 def _distances(queries: np.ndarray, points: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For blocks of queries: the least squared distance of each, and by how much the others exceed it."""
     step = max(1, BLOCK // len(points))
@@ -89,18 +94,23 @@ class Density:
         return np.concatenate([_log_density(*block, self.bandwidth) for block in _distances(queries, self.points)])
 
 
-def fit_density(points: np.ndarray, fold_seed: int | None = None) -> Density | Undefined:
+def shuffled(points: np.ndarray, seed: int) -> np.ndarray:
+    """Sorted first, so that any order of rows gives the same."""
+    return np.random.default_rng(seed).permutation(points[np.lexsort(points.T)])
+
+
+def fit_density(points: np.ndarray, fold_seed: int | None = None, grid: np.ndarray = BANDWIDTHS) -> Density | Undefined:
     """With the bandwidth that is likeliest under cross-validation. Without a seed, each fold is a run of rows."""
     if len(points) < FOLDS:
         return Undefined(f"fewer than {FOLDS} points")
-    if fold_seed is not None:  # sorted first, so that any order of rows gives the same folds
-        points = np.random.default_rng(fold_seed).permutation(points[np.lexsort(points.T)])
-    narrowest = _likelihoods(points, BANDWIDTHS[:1])
+    if fold_seed is not None:
+        points = shuffled(points, fold_seed)
+    narrowest = _likelihoods(points, grid[:1])
     # No density exceeds its kernel's peak, which rules out the wider kernels for most clusters.
-    peaks = -len(points) * np.log(2 * np.pi * BANDWIDTHS[1:] ** 2)
-    rivals = BANDWIDTHS[1:][peaks > narrowest]
+    peaks = -len(points) * np.log(2 * np.pi * grid[1:] ** 2)
+    rivals = grid[1:][peaks > narrowest]
     likelihoods = [*narrowest, *_likelihoods(points, rivals)] if len(rivals) else narrowest
-    return Density(points, float(BANDWIDTHS[np.argmax(likelihoods)]))
+    return Density(points, float(grid[np.argmax(likelihoods)]))
 
 
 def _likelihoods(points: np.ndarray, bandwidths: np.ndarray) -> np.ndarray:

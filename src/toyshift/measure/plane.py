@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from toyshift.measure.clusters import Density, core, fit_density, hull_area, overlap
+from toyshift.measure.clusters import Density, core, density, fit_density, hull_area, overlap
 from toyshift.measure.records import Undefined, Value, defined, mean, plain
 from toyshift.measure.threads import in_threads
 
@@ -20,6 +20,7 @@ POOLED_POINTS = 1500  # of each domain, as in one of the paper's clusters
 class Cluster:
     """One class in one domain."""
 
+    points: np.ndarray
     record: dict[str, Any]
     of_core: Density | Undefined
     of_all: Density | Undefined
@@ -28,18 +29,18 @@ class Cluster:
 def cluster(points: np.ndarray, fold_seed: int | None = None) -> Cluster:
     if not len(points):
         absent = Undefined("the class is in one domain only")
-        return Cluster({"n": 0, "core": 0, **dict.fromkeys(("hull_area", *PER_DOMAIN), absent)}, absent, absent)
+        return Cluster(points, {"n": 0, "core": 0, **dict.fromkeys(("hull_area", *PER_DOMAIN), absent)}, absent, absent)
     kept = core(points)
-    area, of_core = hull_area(kept), fit_density(kept, fold_seed)
+    of_core = fit_density(kept, fold_seed)
     record = {
         "n": len(points),
         "core": len(kept),
-        "hull_area": area,
-        "density": area if isinstance(area, Undefined) else len(kept) / area,
+        "hull_area": hull_area(kept),
+        "density": density(kept),
         "share_kept": len(kept) / len(points),
         "bandwidth": of_core if isinstance(of_core, Undefined) else of_core.bandwidth,
     }
-    return Cluster(record, of_core, of_core if len(kept) == len(points) else fit_density(points, fold_seed))
+    return Cluster(points, record, of_core, of_core if len(kept) == len(points) else fit_density(points, fold_seed))
 
 
 class Plane:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from toyshift.domains import DOMAINS, Domain
 from toyshift.report.alignment_tables import full_space
-from toyshift.report.intervals import Estimate, combined, percent
+from toyshift.report.intervals import Estimate, combined
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import shown
 
@@ -46,7 +46,7 @@ def _plain(records: Records, domains: tuple[Domain, ...] = DOMAINS, labels: str 
 
 
 def _score(runs: Runs, domain: Domain) -> Estimate:
-    return percent(domain, [run.answers[domain] for run in runs.each])
+    return runs.percent(domain, [run.answers[domain] for run in runs.each])
 
 
 def _amount(estimate: Estimate, form: str, unit: str = "") -> str:
@@ -153,24 +153,15 @@ def failures(records: Records) -> dict[str, list[Failure]]:
 
 
 def _worst_classes(records: Records, runs: Runs, domain: Domain) -> Iterator[Failure]:
-    tested, own = _predictions(runs, domain), _plain(records, (domain,))
-    at_home = _predictions(own, domain) if own else tested
+    tested = pd.concat(run.read("runs", "predictions.csv.gz") for run in runs.each)
+    tested, own = tested[tested["domain"] == domain], _plain(records, (domain,))
     shares = tested.groupby("class")["correct"].mean()
     for name in shares[shares < 1].nsmallest(WORST_CLASSES).index:
-        wrong, score = tested[(tested["class"] == name) & (tested["correct"] == 0)], _class_score(tested, name)
+        wrong, score = tested[(tested["class"] == name) & (tested["correct"] == 0)], runs.class_accuracy(domain, name)
         taken_for = runs.records[0].classes[wrong["main_head"].mode()[0]]
         text = f"{_amount(score, '.0f', '%')} right, and most often mistaken for {taken_for}."
         if own:
-            text += f" After {_trained(records, own)}, {_amount(_class_score(at_home, name), '.0f', '%')} right."
+            at_home = own.class_accuracy(domain, name)
+            text += f" After {_trained(records, own)}, {_amount(at_home, '.0f', '%')} right."
         counts = wrong.groupby("origin").size().nlargest(WORST_IMAGES)
         yield Failure(name, text, [f"{file} ({count} of {len(runs.each)})" for file, count in counts.items()])
-
-
-def _predictions(runs: Runs, domain: Domain) -> pd.DataFrame:
-    table = pd.concat(run.read("runs", "predictions.csv.gz").assign(seed=run.seed) for run in runs.each)
-    return table[table["domain"] == domain]
-
-
-def _class_score(predictions: pd.DataFrame, name: str) -> Estimate:
-    seeds = predictions[predictions["class"] == name].groupby("seed")
-    return percent(name, [rows.groupby("object")["correct"].agg(part="sum", whole="size") for _, rows in seeds])

@@ -60,11 +60,18 @@ def experiment(study: Records, rows: list[Runs]) -> Table:
         columns.append(Column(f"assigned_{UNPRUNED}", "assigned", "Overlap", ".1f"))
         legend += " Scrambled labels are scored as trained. Overlap pairs true classes, or those assigned one label."
     if "two-heads" in labels:
-        legend += f" With two heads, {names['web']} accuracy is that of the {names['toy']} head."
-    values = [
-        start(runs) | {f"{domain}_accuracy": runs.accuracy(domain) for domain in DOMAINS} | _clusters(runs)
-        for runs in rows
-    ]
+        back = Column("toy_accuracy_of_web_head", f"{names['web']} head", groups["toy_accuracy"], ".1f")
+        columns.insert([column.key for column in columns].index("web_accuracy"), back)
+        legend += (
+            f" With two heads, both accuracies are those of the {names['toy']} head, and the {names['web']} head's "
+            "shows the transfer in the other direction."
+        )
+    values = []
+    for runs in rows:
+        row = start(runs) | {f"{domain}_accuracy": runs.accuracy(domain) for domain in DOMAINS} | _clusters(runs)
+        if runs.setting.labels == "two-heads":
+            row["toy_accuracy_of_web_head"] = runs.web_head_on_toys()
+        values.append(row)
     return Table(values, columns, legend, study.describe(rows))
 
 
@@ -74,6 +81,7 @@ def _density(runs: Runs, domain: Domain) -> dict[str, float]:
         f"{domain}_points": points,
         f"{domain}_density": density,
         f"{domain}_density_per_point": density / points,
+        f"{domain}_density_chance": runs.mean(lambda run: run.measure.chance.density[domain]),
         f"{domain}_share_kept": runs.mean(lambda run: run.measure.share_kept[domain]),
     }
 
@@ -90,6 +98,8 @@ def _clusters(runs: Runs) -> dict[str, Any]:
             if len(runs.each) > 1 and (estimate := runs.over_seeds(overlap)):
                 row[key] = replace(estimate, limits=(-math.inf, MOST_OVERLAP))
             row[f"{key}_sd"] = float(np.sqrt((runs.values(spread) ** 2).mean()))
+    row["overlap_chance"] = runs.mean(lambda run: run.measure.chance.overlap_all_points_per_point)
+    row["overlap_ceiling"] = runs.mean(lambda run: run.measure.ceiling.overlap_all_points_per_point)
     return row | published.experiment(runs.name)
 
 
@@ -101,12 +111,14 @@ def clusters(study: Records, rows: list[Runs]) -> Table:
         *(Column(f"{domain}_share_kept", names[domain], "Share kept", ".2f") for domain in DOMAINS),
         Column("overlap_per_point", "core", "Overlap per point", ".1f"),
         Column(UNPRUNED, "unpruned", "Overlap per point", ".1f"),
+        *(Column(f"overlap_{level}", level, "Overlap per point", ".1f") for level in ("chance", "ceiling")),
         Column("pooled_overlap_per_point", "pooled", "Overlap per point", ".1f"),
         *_beside_published(study, "overlap_all_points", "Unpruned sum", ",.0f"),
     ]
     legend = (
         "The cluster metrics in detail: points in a cluster, the share that pruning keeps, and overlap on core points, "
-        "on unpruned points and of the two pooled domains. "
+        "on unpruned points and of the two pooled domains. Where the records have them, chance is unpruned overlap "
+        "with classes paired at random, and the ceiling is that of two halves of a cluster. "
         f"{SPREAD} Sums grow with the points"
     )
     if study.name != OWN_STUDY:
@@ -149,6 +161,24 @@ def alignment(study: Records, rows: list[Runs]) -> Table:
         "probe's error 0.5. Chance for class mixing is its value with classes paired at random. The ceiling of "
         "neighbour accuracy is its value within a domain, and its chance one over the number of classes. Brackets are "
         "95% intervals over the measured objects, by the jackknife, and over seeds where there are several."
+    )
+    return Table(values, columns, legend, study.describe(rows))
+
+
+def classes(study: Records, rows: list[Runs]) -> Table:
+    values = []
+    for runs in rows:
+        for domain in runs.records[0].accuracy:
+            row = start(runs) | {"domain": study.params.names[domain], "accuracy": runs.accuracy(domain)}
+            row["training_accuracy"] = runs.mean(attrgetter(f"record.training_accuracy.{domain}"))
+            row |= {f"class {name}": runs.class_accuracy(domain, name) for name in runs.tested_classes(domain)}
+            values.append(row)
+    columns = [SETTING, Column("domain", "Domain"), Column("training_accuracy", "training", "Accuracy", ".1f")]
+    columns.append(Column("accuracy", "test", "Accuracy", ".1f"))
+    columns += [Column(f"class {name}", name, "By class", ".0f") for name in rows[0].records[0].classes]
+    legend = (
+        "Accuracy in percent: on the test images, on those of each class and, where the records have it, of a domain's "
+        f"own head on a sample of its labelled training images. {INTERVAL}"
     )
     return Table(values, columns, legend, study.describe(rows))
 

@@ -157,7 +157,7 @@ def _metrics_measure_alignment(study: Records) -> Comparisons:
 def _cells(study: Records) -> dict[tuple[str, Domain], Runs]:
     """The table `objectives`, by objective and domain."""
     rows = study.needed(*study.params.tables.get("objectives", []))
-    if any(runs.setting.split != "object" for runs in rows):
+    if not all(runs.setting.tests_unseen_toys for runs in rows):
         raise UntestableError("its objectives are not tested on unseen objects")
     return {(runs.setting.objective, runs.setting.domains[0]): runs for runs in rows}
 

@@ -9,14 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from toyshift.report.variance import METHODS
+
 
 @dataclass(frozen=True)
 class Estimate:
     seeds: np.ndarray  # each seed's value
     # For each test set, how far each object (row) moves each seed's value (column) from where the others put it.
+    # A row is named class/object, and is NaN where that seed did not test it.
     influence: dict[str, pd.DataFrame] = field(default_factory=dict)
     limits: tuple[float, float] = (-math.inf, math.inf)  # of the quantity itself
     extra_reach: float = 0  # half the width of an interval from another source, which does not carry into sums
+    method: str = "crossed"
 
     @property
     def value(self) -> float:
@@ -42,19 +46,10 @@ class Estimate:
 
     def reach(self, level: float, seeds: int) -> float:
         """Half the width of Student's interval, or with another number of seeds a forecast of it."""
-        have = len(self.seeds)
-        parts = [(self.seeds.var(ddof=1) / seeds, seeds - 1)] if have > 1 else []  # variance, degrees of freedom
-        for table in self.influence.values():
-            influence = table.to_numpy()
-            if (count := len(influence)) > 1:
-                total = (influence.mean(axis=1) ** 2).sum()
-                by_seed = (
-                    min(total, influence.var(axis=1, ddof=1).sum() / have) if have > 1 else 0
-                )  # seeds average it out
-                parts.append(((total - by_seed * (1 - have / seeds)) * count / (count - 1), count - 1))
-        if (variance := sum(part for part, _ in parts)) < 1e-20:
-            return self.extra_reach or (0.0 if parts else math.nan)
-        freedom = 1 / sum((part / variance) ** 2 / degrees for part, degrees in parts)  # Welch and Satterthwaite
+        variance, freedom = METHODS[self.method](self.seeds, self.influence.values(), seeds)
+        if variance < 1e-20:
+            could_vary = len(self.seeds) > 1 or any(len(table) > 1 for table in self.influence.values())
+            return self.extra_reach or (0.0 if could_vary else math.nan)
         return math.hypot(stdtrit(freedom, (1 + level) / 2) * math.sqrt(variance), self.extra_reach)
 
     def __sub__(self, other: Estimate) -> Estimate:
@@ -67,20 +62,21 @@ def combined(weights: Sequence[float] | np.ndarray, estimates: Sequence[Estimate
     for weight, estimate in zip(weights, estimates, strict=True):
         for name, table in estimate.influence.items():
             influence[name] = influence[name].add(weight * table, fill_value=0) if name in influence else weight * table
-    return Estimate(np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates]), influence)
+    seeds = np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates])
+    return Estimate(seeds, influence, method=estimates[0].method)
 
 
-def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0) -> Estimate:
+def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0, method: str = "crossed") -> Estimate:
     """A ratio of sums, such as right answers over images. Each seed's table has `part` and `whole` for each object."""
     values, influence = [], []
     for table in seeds:
         part, whole = table["part"].to_numpy(), table["whole"].to_numpy()
         values.append(100 * part.sum() / whole.sum())
         influence.append(pd.Series((100 * part - values[-1] * whole) / whole.sum(), table.index))
-    objects = pd.concat(influence, axis=1).fillna(0)
+    objects = pd.concat(influence, axis=1)
     # Objects that are all right or all wrong show no variance, so Clopper and Pearson's bound stands in for it.
     unanimous = 100 * (1 - 0.025 ** (1 / len(objects))) if set(values) in ({least}, {100}) else 0
-    return Estimate(np.array(values), {test_set: objects}, (least, 100), unanimous)
+    return Estimate(np.array(values), {test_set: objects}, (least, 100), unanimous, method)
 
 
 def slopes(design: np.ndarray, outcomes: Sequence[Estimate]) -> list[Estimate] | None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy.optimize import brentq
 
 from toyshift.domains import DOMAINS
@@ -192,9 +193,9 @@ def selfsupervised_questions(study: Records, rows: list[Runs]) -> Table:
     if image and "untrained" in by_positives:
         effects = {}
         for score in ACROSS:
-            over_chance = Estimate(image[score].seeds - image[f"{score}_chance"], image[score].influence)
+            chance = Estimate(np.full_like(image[score].seeds, image[f"{score}_chance"]))
             effects[f"{PROBES[score]}, over untrained"] = image[f"{score}_gain"]
-            effects[f"{PROBES[score]}, over chance"] = over_chance
+            effects[f"{PROBES[score]}, over chance"] = image[score] - chance
         asked["Do the classes correspond with no label?"] = effects
     if image and views:
         effect = combined([0.5, 0.5], [views[score] - image[score] for score in ACROSS])

@@ -87,8 +87,14 @@ class RecordedRun:
         return _by_object(table.assign(part=table["correct"], whole=1), "domain")
 
     @cached_property
+    def web_head_answers(self) -> pd.DataFrame:
+        toys = self.read("runs", "predictions.csv.gz").query("domain == 'toy'")
+        is_right = toys["web_head"] == np.array(self.record.web_labels)[toys["target"]]
+        return _by_object(toys.assign(part=is_right, whole=1), "domain")["toy"]
+
+    @cached_property
     def probe_answers(self) -> dict[str, pd.DataFrame]:
-        """The same for each score of the probes. Empty for records that hold only the totals."""
+        """As `answers`, for each score of the probes. Empty for records that hold only the totals."""
         return _by_object(self.read("probes", "answers.csv.gz"), "score") if self.probe.answers else {}
 
     def read(self, kind: Kind, file: str) -> pd.DataFrame:
@@ -182,10 +188,25 @@ class Runs:
         """NaN if any seed's value is undefined: never a mean over fewer seeds."""
         return float(self.values(get).mean())
 
+    def percent(self, test_set: str, seeds: list[pd.DataFrame], least: float = 0) -> Estimate:
+        """With the kind of interval that the study has chosen."""
+        return percent(test_set, seeds, least, self.each[0].records.params.intervals)
+
     def accuracy(self, domain: Domain) -> Estimate | None:
         if domain not in self.records[0].accuracy:
             return None
-        return percent(domain, [run.answers[domain] for run in self.each])
+        return self.percent(domain, [run.answers[domain] for run in self.each])
+
+    def tested_classes(self, domain: Domain) -> list[str]:
+        return sorted({name.partition("/")[0] for name in self.each[0].answers[domain].index})
+
+    def class_accuracy(self, domain: Domain, label: str) -> Estimate:
+        seeds = [run.answers[domain] for run in self.alike]
+        return self.percent(domain, [objects[objects.index.str.startswith(f"{label}/")] for objects in seeds])
+
+    def web_head_on_toys(self) -> Estimate:
+        """With two heads: how often the web head gives a toy the label that its class has on the web."""
+        return self.percent("toy", [run.web_head_answers for run in self.alike])
 
     def probed(self, score: str) -> Estimate | None:
         """One score of the probes, in percent."""
@@ -193,7 +214,7 @@ class Runs:
             return None
         test_set = "web" if score.startswith("web") else "toy"
         least = -100 if score == "view_neighbour" else 0  # that one is a difference from chance
-        return percent(test_set, [run.probe_answers[score] for run in self.each], least)
+        return self.percent(test_set, [run.probe_answers[score] for run in self.each], least)
 
     def over_seeds(self, get: Getter) -> Estimate | None:
         """None if any seed's value is undefined."""

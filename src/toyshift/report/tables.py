@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from toyshift.errors import UserError
-from toyshift.report.alignment_tables import EXPERIMENTS, alignment, clusters, design, experiment, search
+from toyshift.report.alignment_tables import EXPERIMENTS, alignment, classes, clusters, design, experiment, search
 from toyshift.report.claim_tables import claims, evidence
 from toyshift.report.label_tables import labels, labels_questions, selfsupervised, selfsupervised_questions
 from toyshift.report.records import Records, Runs
@@ -29,6 +29,7 @@ def available(records: Records) -> dict[str, Entry]:
     named = study.tables | (study.optional.tables if study.optional else {})
     listed = {name: Entry(BUILDERS.get(name, experiment), settings) for name, settings in named.items()}
     shown = {setting for settings in study.tables.values() for setting in settings}
+    experiments = [setting for name in EXPERIMENTS for setting in study.tables.get(name, [])]
     derived = {
         "other": Entry(experiment, [name for name in study.settings if name not in shown]),
         "worth": Entry(worth, study.tables.get("views", [])),
@@ -36,7 +37,8 @@ def available(records: Records) -> dict[str, Entry]:
         "selfsupervised-questions": Entry(selfsupervised_questions, named.get("selfsupervised", [])),
         "alignment": Entry(alignment, study.measured),
         "clusters": Entry(clusters, study.measured),
-        "design": Entry(design, [setting for name in EXPERIMENTS for setting in study.tables.get(name, [])]),
+        "classes": Entry(classes, experiments),
+        "design": Entry(design, experiments),
         "search": Entry(search, [name for name, setting in study.settings.items() if setting.search]),
         "claims": Entry(lambda records, _: claims(records), list(study.settings)),
         "evidence": Entry(lambda records, _: evidence(records), list(study.settings)),

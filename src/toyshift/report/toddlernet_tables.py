@@ -100,9 +100,10 @@ def objectives(study: Records, rows: list[Runs]) -> Table:
 
 def leakage(study: Records, rows: list[Runs]) -> Table:
     values = [_own_domain(runs) for runs in rows]
-    unseen = {row["objective"]: row["accuracy"] for row in values if row["split"] == "object"}
-    for row in values:
-        if row["split"] != "object" and row["objective"] in unseen:
+    pairs = list(zip(rows, values, strict=True))
+    unseen = {row["objective"]: row["accuracy"] for runs, row in pairs if runs.setting.tests_unseen_toys}
+    for runs, row in pairs:
+        if not runs.setting.tests_unseen_toys and row["objective"] in unseen:
             row["gain"] = row["accuracy"] - unseen[row["objective"]]
     columns = [Column("split", "Split by"), OBJECTIVE, *SEEN, Column("accuracy", "Accuracy", "", ".1f")]
     legend = f"One recipe on toys, with different test sets. Accuracy is in percent. {INTERVAL}"

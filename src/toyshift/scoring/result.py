@@ -111,13 +111,16 @@ class Score:
         return rows + [row(key, *direction) for key in ACCURACIES for direction in self._space("directions").items()]
 
     def _plane_rows(self) -> list[dict[str, Any]]:
-        def row(measure: str, domain: str, values: dict[str, Any], spreads: dict[str, Any]) -> dict[str, Any]:
-            key = domain or measure
-            found = {"value": values[key], "spread": spreads[key], "reason": values.get(f"{key}_reason", "")}
-            return {"measure": measure, "domain": domain, **found}
+        def row(measure: str, domain: str) -> dict[str, Any]:
+            sections = {"value": self.record} | {name: self[name] or {} for name in ("spread", "chance", "ceiling")}
+            if domain:
+                sections = {name: section.get(measure, {}) for name, section in sections.items()}
+            found = {name: section.get(domain or measure) for name, section in sections.items()}
+            reason = sections["value"].get(f"{domain or measure}_reason", "")
+            return {"measure": measure, "domain": domain, **found, "reason": reason}
 
-        rows = [row(key, "", self.record, self["spread"]) for key in (*OVERLAPS, "pooled_overlap_per_point")]
-        return rows + [row(key, name, self[key], self["spread"][key]) for key in PER_DOMAIN for name in self["domains"]]
+        rows = [row(key, "") for key in (*OVERLAPS, "pooled_overlap_per_point")]
+        return rows + [row(key, name) for key in PER_DOMAIN for name in self["domains"]]
 
     def _page(self) -> Page:
         title = (
@@ -170,13 +173,13 @@ class Score:
         return Grid(f"The probe's accuracy by class ({shown})", header, rows)
 
     def _plane_grid(self) -> Grid:
+        layouts = len(self["per_seed"]["overlap"])
+        title, columns = "The paper's metrics, in 2-D", {"value": "value", "chance": "chance", "ceiling": "ceiling"}
+        if layouts > 1:
+            title, columns = f"{title} (mean of {layouts} UMAP seeds)", columns | {"spread": "sd over seeds"}
         rows = [
-            [f"{row['measure']} {row['domain']}", number(row["value"]), number(row["spread"])]
+            [f"{row['measure']} {row['domain']}", *("" if row[key] is None else number(row[key]) for key in columns)]
             for row in self._plane_rows()
             if row["value"] is not None
         ]
-        layouts = len(self["per_seed"]["overlap"])
-        if layouts < 2:
-            return Grid("The paper's metrics, in 2-D", ["measure", "value"], [row[:2] for row in rows])
-        title = f"The paper's metrics, in 2-D (mean of {layouts} UMAP seeds)"
-        return Grid(title, ["measure", "value", "sd over seeds"], rows)
+        return Grid(title, ["measure", *columns.values()], rows)

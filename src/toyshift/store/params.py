@@ -34,6 +34,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     measure: RunOptions = RunOptions()
     probe: ProbeOptions = ProbeOptions()
     tables: dict[Name, list[Name]]
+    intervals: Literal["crossed", "summed"] = "crossed"  # part of a study's tests, so fixed before its runs
     analyses: dict[Name, str] | list[Name] = []  # for dvc.yaml
     slurm: dict[str, Any] = {}
     optional: Study | None = None  # more experiments on the same packs, which run only when they are named

@@ -85,7 +85,9 @@ class Processor(Section, frozen=True):
 class RunRecord(Record, frozen=True):
     accuracy: dict[Domain, float]
     own_head_accuracy: dict[Domain, float]
+    training_accuracy: Numbers = Numbers()
     classes: list[str]
+    web_labels: list[int] = []  # the class that each web class is labelled as
     data: dict[Domain, Data]
     setting: Setting  # with the values that its search chose
     search: SearchSummary | None = None
@@ -147,6 +149,7 @@ class Shifts(Section, frozen=True):
 class Audit(Section, frozen=True):
     other_layout: PlaneMetrics = PlaneMetrics()
     half_points: PlaneMetrics = PlaneMetrics()
+    scaled_neighbours: PlaneMetrics = PlaneMetrics()
     shifts: Shifts = Shifts()
 
 
@@ -157,6 +160,8 @@ class MeasureRecord(Record, PlaneMetrics, frozen=True):
     options: RunOptions = RunOptions()
     neighbours_used: int | None = None  # fewer than the options ask for, if the points are few
     spread: PlaneMetrics = PlaneMetrics()
+    chance: PlaneMetrics = PlaneMetrics()
+    ceiling: PlaneMetrics = PlaneMetrics()
     per_seed: EachLayout | None = None
     classes: dict[str, ByDomain[ClusterSize]] = {}
     overlap_matrix: dict[str, Any] | None = None
