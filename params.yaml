@@ -3,6 +3,7 @@ study: demo
 title: rendered world, short runs
 root: .
 seeds: [0]
+intervals: crossed
 
 packs:
   toy: {source: world, domain: toy, size: 32, objects: 24, val_objects: 3, test_objects: 3, views: 24}

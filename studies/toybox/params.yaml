@@ -3,6 +3,7 @@ study: toybox
 title: Toybox and IN-12
 root: ../..
 seeds: [0]
+intervals: crossed
 
 packs:
   toy: {source: toybox, size: 224}

@@ -1,10 +1,13 @@
 """Chance and ceiling of the paper's metrics, against what Gaussians and squares give in closed form."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 import toyshift
 from toyshift.measure import levels
+from toyshift.measure.clusters import overlap
 from toyshift.measure.plane import Plane
 
 UNPRUNED = "overlap_all_points_per_point"
@@ -34,6 +37,13 @@ def test_density_by_chance_is_that_of_a_cluster_spread_over_its_domain():
     points[:, 0] += LABELS == "b"  # two squares side by side
     found = levels.chance(Plane(points * (1 + SIDES[:, None]), LABELS, SIDES), "xy", 0)["density"]
     assert found == pytest.approx({"x": 500 / 2, "y": 500 / 8}, rel=0.06)
+
+
+def test_chance_is_the_mean_over_all_wrong_pairs_of_a_few_classes():
+    labels = np.tile(np.repeat(np.arange(5), 40), 2)
+    plane = Plane(np.random.default_rng(0).normal(0.1 * labels[:, None] ** 2, 0.05, (400, 2)), labels, SIDES[::5])
+    wrong = [overlap(first[0].of_all, second[1].of_all)[1] for first, second in permutations(plane.pairs, 2)]
+    assert levels.chance(plane, "xy", 0)[UNPRUNED] == pytest.approx(np.mean(wrong))
 
 
 def test_one_class_has_no_chance():

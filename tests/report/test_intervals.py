@@ -54,7 +54,7 @@ def test_rotated_folds_get_nadeau_and_bengios_variance():
     """Ten folds test three of ten objects each, and only the folds differ."""
     scores = np.arange(40.0, 60, 2)
     folds = [pd.DataFrame({"part": score, "whole": 100}, (3 * n + np.arange(3)) % 10) for n, score in enumerate(scores)]
-    assert variance(percent("toy", folds)) == pytest.approx((1 / 10 + 3 / 7) * scores.var(ddof=1))
+    assert variance(percent("toy", folds, method="crossed")) == pytest.approx((1 / 10 + 3 / 7) * scores.var(ddof=1))
 
 
 def test_differences_are_paired_by_seed_and_by_shared_object():

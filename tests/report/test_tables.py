@@ -34,8 +34,8 @@ def edit(path, change, form=json):
     path.write_text(json.dumps(values) if form is json else yaml.safe_dump(values))
 
 
-def test_golden_table(tmp_path, capsys):
-    assert main(["table", "experiment2", "--study", str(write_study(tmp_path, EXPERIMENTS, intervals="summed"))]) == 0
+def test_golden_table(recorded, capsys):
+    assert main(["table", "experiment2", "--study", str(recorded)]) == 0
     source, table, _ = capsys.readouterr().out.split("\n\n")
     assert table == GOLDEN
     assert " ".join(source.split()) == (
@@ -54,9 +54,9 @@ def test_csv_has_the_promised_columns(recorded, capsys):
 
 
 def test_both_directions_of_transfer_and_the_levels_of_overlap(recorded):
-    (row,) = tables.build(records(recorded), "experiment3").data.to_dict("records")
-    wanted = {"toy_accuracy_of_web_head": 50, "overlap_chance": -40, "overlap_ceiling": 1.5, "web_density_chance": 30}
-    assert wanted.items() <= row.items()
+    assert tables.build(records(recorded), "experiment3").data["toy_accuracy_of_web_head"].tolist() == [50]
+    row = tables.build(records(recorded), "clusters").rows[0]
+    assert {"overlap_chance": -40, "overlap_ceiling": 1.5, "web_density_chance": 30}.items() <= row.items()
 
 
 def test_accuracy_by_class_and_on_training_images(recorded):

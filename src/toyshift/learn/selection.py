@@ -47,7 +47,7 @@ def select(run: Run, domain: Domain) -> Selection:
 
 def rotate(rows: pd.DataFrame, turn: int) -> pd.DataFrame:
     """Each class's objects stand in a ring, and each turn moves the splits on by as many objects as are tested."""
-    splits = {}
+    splits: dict[tuple[object, str], str] = {}
     for label, objects in rows.drop_duplicates(OBJECT).groupby("class"):
         counts = objects["split"].value_counts().reindex(["test", "val", "train"], fill_value=0)
         places = np.roll(counts.index.repeat(counts), turn * counts["test"])

@@ -8,12 +8,12 @@ import numpy as np
 
 from toyshift.measure.alignment import Points, sampled, umaps
 from toyshift.measure.embed import standardised
+from toyshift.measure.levels import OVERLAP
 from toyshift.measure.options import MeasureOptions
 from toyshift.measure.plane import Plane
 from toyshift.measure.records import Undefined, plain
 from toyshift.measure.sample import capped, codes, half
 
-OVERLAP = "overlap_all_points_per_point"
 DISTANCES = (0, 0.25, 0.5, 1, 2)  # in radii: the root mean square distance of a point from its class's centre
 SHIFTED_POINTS = 100  # of each class
 NEIGHBOUR_SHARE = 200 / 1500  # of a cluster, in the paper

@@ -1,6 +1,7 @@
 """What the paper's metrics give by chance, and the most that overlap can be expected to give."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,30 +10,32 @@ import numpy as np
 from toyshift.measure.clusters import Density, core, density, overlap, shuffled
 from toyshift.measure.plane import Cluster, Plane
 from toyshift.measure.records import Undefined, Value, mean
+from toyshift.measure.threads import in_threads
 
-KERNELS: dict[str, Callable[[Cluster], Density | Undefined]] = {
-    "overlap_per_point": lambda cluster: cluster.of_core,
-    "overlap_all_points_per_point": lambda cluster: cluster.of_all,
-}
+OVERLAP = "overlap_all_points_per_point"
+WRONG_PAIRS = 42  # all of them, up to seven classes
 RANDOM_CLUSTERS = 3  # of each domain
+ONE_CLASS = Undefined("it needs two classes")
 
 
 def chance(plane: Plane, domains: Sequence[str], seed: int) -> dict[str, Any]:
     """Overlap with the classes paired at random, and density with a domain's points dealt to them at random."""
-    if len(plane.pairs) < 2:
-        reason = Undefined("it needs two classes")
-        return dict.fromkeys(KERNELS, reason) | {"density": dict.fromkeys(domains, reason)}
-    order = np.random.default_rng(seed).permutation(len(plane.pairs))
-    wrong = [(plane.pairs[a][0], plane.pairs[b][1]) for a, b in zip(order, np.roll(order, 1), strict=True)]
-    found = {key: mean(overlap(kernel(a), kernel(b))[1] for a, b in wrong) for key, kernel in KERNELS.items()}
-    sides = zip(domains, zip(*plane.pairs, strict=True), strict=True)
-    return found | {"density": {domain: _dealt_density(clusters, seed) for domain, clusters in sides}}
+    overlaps = in_threads(lambda pair: overlap(pair[0].of_all, pair[1].of_all)[1], _wrong_pairs(plane, seed), "chance")
+    densities = [_dealt_density([pair[side] for pair in plane.pairs], seed) for side in (0, 1)]
+    return {OVERLAP: mean(overlaps) if overlaps else ONE_CLASS, "density": dict(zip(domains, densities, strict=True))}
 
 
 def ceiling(plane: Plane, seed: int) -> dict[str, Value]:
     """The overlap of two random halves of a cluster. Density has no ceiling: a cluster can shrink to a point."""
-    clusters = [cluster for pair in plane.pairs for cluster in pair]
-    return {key: mean(_of_halves(kernel(cluster), seed) for cluster in clusters) for key, kernel in KERNELS.items()}
+    return {OVERLAP: mean(_of_halves(cluster.of_all, seed) for pair in plane.pairs for cluster in pair)}
+
+
+def _wrong_pairs(plane: Plane, seed: int) -> list[tuple[Cluster, Cluster]]:
+    """The classes stand in a random ring, and each meets the next few."""
+    by_place = sorted(plane.pairs, key=lambda pair: [cluster.points.sum() for cluster in pair])  # whatever their names
+    ring = [by_place[place] for place in np.random.default_rng(seed).permutation(len(by_place))]
+    steps = range(1, 1 + min(len(ring) - 1, math.ceil(WRONG_PAIRS / len(ring))))
+    return [(ring[place][0], ring[place - step][1]) for step in steps for place in range(len(ring))]
 
 
 def _of_halves(whole: Density | Undefined, seed: int) -> Value:
@@ -45,6 +48,6 @@ def _of_halves(whole: Density | Undefined, seed: int) -> Value:
 def _dealt_density(clusters: Sequence[Cluster], seed: int) -> Value:
     present = [cluster.points for cluster in clusters if len(cluster.points)]
     if len(present) < 2:
-        return Undefined("it needs two classes")
+        return ONE_CLASS
     dealt = np.array_split(shuffled(np.concatenate(present), seed), len(present))
     return mean(density(core(points)) for points in dealt[:RANDOM_CLUSTERS])

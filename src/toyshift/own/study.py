@@ -142,6 +142,7 @@ def _new_params(request: Request, listings: Listings) -> Params:
         "tables": {},
         "measured": [],
         "measure": chosen["measure"],
+        "intervals": "crossed",
     }
 
 

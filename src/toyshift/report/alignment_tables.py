@@ -81,7 +81,6 @@ def _density(runs: Runs, domain: Domain) -> dict[str, float]:
         f"{domain}_points": points,
         f"{domain}_density": density,
         f"{domain}_density_per_point": density / points,
-        f"{domain}_density_chance": runs.mean(lambda run: run.measure.chance.density[domain]),
         f"{domain}_share_kept": runs.mean(lambda run: run.measure.share_kept[domain]),
     }
 
@@ -98,9 +97,12 @@ def _clusters(runs: Runs) -> dict[str, Any]:
             if len(runs.each) > 1 and (estimate := runs.over_seeds(overlap)):
                 row[key] = replace(estimate, limits=(-math.inf, MOST_OVERLAP))
             row[f"{key}_sd"] = float(np.sqrt((runs.values(spread) ** 2).mean()))
-    row["overlap_chance"] = runs.mean(lambda run: run.measure.chance.overlap_all_points_per_point)
-    row["overlap_ceiling"] = runs.mean(lambda run: run.measure.ceiling.overlap_all_points_per_point)
     return row | published.experiment(runs.name)
+
+
+def _levels(runs: Runs) -> dict[str, float]:
+    row = {f"overlap_{level}": runs.mean(attrgetter(f"measure.{level}.{UNPRUNED}")) for level in ("chance", "ceiling")}
+    return row | {f"{d}_density_chance": runs.mean(attrgetter(f"measure.chance.density.{d}")) for d in DOMAINS}
 
 
 def clusters(study: Records, rows: list[Runs]) -> Table:
@@ -123,7 +125,8 @@ def clusters(study: Records, rows: list[Runs]) -> Table:
     )
     if study.name != OWN_STUDY:
         legend += f", and the published ones (Toybox and IN-12) are over {published.POINTS:,}"
-    return Table([start(runs) | _clusters(runs) for runs in rows], columns, f"{legend}.", study.describe(rows))
+    values = [start(runs) | _clusters(runs) | _levels(runs) for runs in rows]
+    return Table(values, columns, f"{legend}.", study.describe(rows))
 
 
 def full_space(runs: Runs, section: str, key: str) -> dict[str, Any]:

@@ -20,7 +20,7 @@ class Estimate:
     influence: dict[str, pd.DataFrame] = field(default_factory=dict)
     limits: tuple[float, float] = (-math.inf, math.inf)  # of the quantity itself
     extra_reach: float = 0  # half the width of an interval from another source, which does not carry into sums
-    method: str = "crossed"
+    method: str = "summed"  # of the variance; without test objects, both give the same
 
     @property
     def value(self) -> float:
@@ -59,14 +59,15 @@ class Estimate:
 def combined(weights: Sequence[float] | np.ndarray, estimates: Sequence[Estimate]) -> Estimate:
     """The weighted sum, seed by seed and object by object."""
     influence: dict[str, pd.DataFrame] = {}
+    method = next((estimate for estimate in estimates if estimate.influence), estimates[0]).method
     for weight, estimate in zip(weights, estimates, strict=True):
         for name, table in estimate.influence.items():
             influence[name] = influence[name].add(weight * table, fill_value=0) if name in influence else weight * table
     seeds = np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates])
-    return Estimate(seeds, influence, method=estimates[0].method)
+    return Estimate(seeds, influence, method=method)
 
 
-def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0, method: str = "crossed") -> Estimate:
+def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0, method: str = "summed") -> Estimate:
     """A ratio of sums, such as right answers over images. Each seed's table has `part` and `whole` for each object."""
     values, influence = [], []
     for table in seeds:

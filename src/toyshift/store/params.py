@@ -34,7 +34,8 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     measure: RunOptions = RunOptions()
     probe: ProbeOptions = ProbeOptions()
     tables: dict[Name, list[Name]]
-    intervals: Literal["crossed", "summed"] = "crossed"  # part of a study's tests, so fixed before its runs
+    # Part of a study's tests, so one that never named it keeps the kind that it began with.
+    intervals: Literal["summed", "crossed"] = "summed"
     analyses: dict[Name, str] | list[Name] = []  # for dvc.yaml
     slurm: dict[str, Any] = {}
     optional: Study | None = None  # more experiments on the same packs, which run only when they are named
