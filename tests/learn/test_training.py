@@ -19,7 +19,7 @@ from toyshift.learn import checkpoint, losses, objective, outputs, search
 from toyshift.learn.evaluate import extract, predict
 from toyshift.learn.hardware import Hardware
 from toyshift.learn.loop import Trainer, schedule
-from toyshift.learn.network import Network, resnet18
+from toyshift.learn.network import Convolution, Network, resnet18
 from toyshift.learn.setting import ALIGNMENTS, Recipe, Setting
 
 ROWS = yaml.safe_load((ROOT / "params.yaml").read_text())["settings"]
@@ -50,6 +50,13 @@ def test_a_narrow_network_gets_the_gradients_of_double_precision(width):
     network.to(memory_format=torch.channels_last)(images.to(memory_format=torch.channels_last)).sum().backward()
     found, wanted = (each.layer2[0].downsample[0].weight.grad.double() for each in (network, exact))
     assert (found - wanted).norm() < 1e-3 * wanted.norm()
+
+
+def test_the_product_on_four_pixels_is_the_convolution():
+    layer, maps, back = Convolution(5, 7), torch.randn(3, 5, 2, 2, requires_grad=True), torch.randn(3, 7, 2, 2)
+    ours, theirs = layer(maps), torch.nn.functional.conv2d(maps, layer.weight, padding=1)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(each, (maps, layer.weight), back) for each in (ours, theirs)))
 
 
 def test_weights_that_see_only_padding_get_no_gradient():
