@@ -79,7 +79,7 @@ def findings(study):
         if plain := one(cells, labels=count, alignment="none"):
             found[f"plain_{count}"] = number(plain["web_accuracy"].value)
         if aligned := one(cells, labels=count, alignment="global"):
-            found |= {f"gain_{count}": aligned["gain"], f"worth_{count}": aligned["worth_text"]}
+            found |= {f"gain_{count}": aligned["gain"], f"worth_{count}": aligned.get("worth_text", "–")}
     for key, asked in zip(("none", "few", "scarcer", "by_class"), rows(study, "labels-questions"), strict=False):
         found |= {key: asked["effect"]} | {f"{key}_{word}": asked["answer"] == word for word in ("yes", "no", "open")}
     if "none" in found and "gain_all" in found:

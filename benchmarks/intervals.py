@@ -12,7 +12,6 @@ from scipy.special import expit
 from tqdm import tqdm
 
 from toyshift.report.intervals import Estimate, percent
-from toyshift.report.variance import METHODS
 
 VIEWS = 41
 
@@ -57,7 +56,7 @@ def accuracies(design: Design, rng: np.random.Generator) -> list[Estimate]:
                 odds += teaching[:, train].mean(axis=1, keepdims=True)
             right = rng.binomial(VIEWS, expit(odds))
             seeds.append(pd.DataFrame({"part": right.ravel(), "whole": VIEWS}, names[:, test].ravel()))
-        found.append(percent("toy", seeds))
+        found.append(replace(percent("toy", seeds), rotation=len(test) / len(train) if len(train) else 0))
     return found
 
 
@@ -68,7 +67,7 @@ def summary(design: Design, trials: int) -> dict[tuple[str, str], float]:
     kinds = {"difference": ([first - second for first, second in pairs], 0), "cell": ([a for a, _ in pairs], mean)}
     row = {}
     for kind, (estimates, truth) in kinds.items():
-        for method in METHODS:
+        for method in ("crossed", "summed"):
             low, high = np.transpose([replace(each, method=method).interval for each in estimates])
             row[f"{kind}, {method}", "covers"] = 100 * np.mean((low <= truth) & (truth <= high))
             row[f"{kind}, {method}", "±"] = np.median(high - low) / 2

@@ -43,6 +43,7 @@ def find_study(name: str) -> Path:
 
 def read_params(folder: Path) -> dict[str, Any]:
     params = read_yaml(folder / "params.yaml")
-    if not isinstance(params, dict) or not {"study", "root", "seeds", "settings", "tables"} <= set(params):
-        raise UserError(f"{folder / 'params.yaml'} is not a study: it needs study, root, seeds, settings and tables.")
+    needed = ("study", "root", "seeds", "settings", "tables")
+    if lacking := [key for key in needed if not isinstance(params, dict) or key not in params]:
+        raise UserError(f"{folder / 'params.yaml'} is not a study: it lacks {', '.join(lacking)}.")
     return params

@@ -60,9 +60,10 @@ def test_a_search_scores_no_rotated_toy():
     search = {"grid": {"learning_rate": [0.1]}}
     (trial,) = Setting(split="rotated", domains=["toy"], search=search | {"shared": True}).trials()
     assert trial.setting.validated_domains == ("web",)
-    for row in ({"domains": ["toy"], "search": search}, {"labelled": 4, "search": search | {"shared": True}}):
-        with pytest.raises(ValueError, match="scores web images alone"):
-            Setting(split="rotated", **row)
+    with pytest.raises(ValueError, match="give it shared: true"):
+        Setting(split="rotated", domains=["toy"], search=search)
+    with pytest.raises(ValueError, match="nothing to score"):
+        Setting(split="rotated", labelled=4, search=search | {"shared": True})
 
 
 def test_objects_by_views_is_exact_and_varies_with_the_seed(make_run):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,15 +7,15 @@ from scipy import stats
 from scipy.special import expit
 
 from toyshift.report.intervals import Estimate, percent
-from toyshift.report.variance import METHODS
 
 
 def accuracy(seeds, views=10, names=None, method="crossed"):
-    return percent("toy", [pd.DataFrame({"part": right, "whole": views}, names) for right in seeds], method=method)
+    tables = [pd.DataFrame({"part": right, "whole": views}, names) for right in seeds]
+    return replace(percent("toy", tables), method=method)
 
 
 def variance(estimate):
-    return METHODS[estimate.method](estimate.seeds, estimate.influence.values(), len(estimate.seeds)).value
+    return estimate.variance(len(estimate.seeds)).value
 
 
 def test_one_seed_gives_students_interval_over_objects_not_images():
@@ -54,7 +56,11 @@ def test_rotated_folds_get_nadeau_and_bengios_variance():
     """Ten folds test three of ten objects each, and only the folds differ."""
     scores = np.arange(40.0, 60, 2)
     folds = [pd.DataFrame({"part": score, "whole": 100}, (3 * n + np.arange(3)) % 10) for n, score in enumerate(scores)]
-    assert variance(percent("toy", folds, method="crossed")) == pytest.approx((1 / 10 + 3 / 7) * scores.var(ddof=1))
+    estimate = replace(percent("toy", folds), method="crossed")
+    assert variance(estimate) == pytest.approx(
+        scores.var(ddof=1) / 10
+    )  # as in a split by frame, which misses some toys
+    assert variance(replace(estimate, rotation=3 / 7)) == pytest.approx((1 / 10 + 3 / 7) * scores.var(ddof=1))
 
 
 def test_differences_are_paired_by_seed_and_by_shared_object():
@@ -71,7 +77,7 @@ def test_an_interval_stays_within_what_is_possible():
     assert np.isnan(Estimate(np.array([3.0])).interval).all()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["crossed", "summed"])
 @pytest.mark.parametrize(("seeds", "by_seed", "by_object"), [(3, 0.08, 0.02), (5, 0.01, 0.1), (5, 0.04, 0.1)])
 def test_intervals_cover_the_truth(seeds, by_seed, by_object, method):
     """21 objects with 41 views, whose chance of a right answer is a half, moved by seed and by object."""

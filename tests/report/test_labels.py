@@ -61,8 +61,9 @@ def test_gains_are_paired_and_their_worth_is_interpolated(scarce):
         "global-4": math.sqrt(5 * 17) - 5,
         "global-64": math.sqrt(17 * 65) - 65,
     }
-    wanted = halfway | {"global-1": 3, "global-16": 0, "global-None": math.inf, "class-1": -math.inf}
+    wanted = halfway | {"global-1": 3, "global-16": 0, "class-1": -math.inf}
     assert data["worth"][list(wanted)].to_dict() == pytest.approx(wanted, abs=1e-3)
+    assert math.isnan(data.loc["global-None", "worth"])  # there are no more labels than all
     assert data.loc["class-1", "worth_text"].startswith("<−1 [<−1, ")
     assert data.loc["none-None", ["labels", "labels_per_class"]].tolist() == ["all", 1000]
     assert "seeds 0, 1, 2." in table.source
@@ -96,7 +97,7 @@ def test_probes_in_four_directions_and_their_questions(scarce):
     wanted = {"toy_probe": 70, "web_probe": 70, "web_across": 60.1, "toy_across": 70, "web_across_gain": 8}
     assert row[list(wanted)].to_dict() == pytest.approx(wanted)
     assert (row["class_mixing"], row["overlap_all_points_per_point"]) == pytest.approx((0.4, -3))
-    assert table.source.endswith("encoders are equal.")
+    assert table.source.endswith("encoders are equal. A probe's chance is 50.0%.")
     data = tables.build(load(scarce), "selfsupervised-questions").data
     assert data["effect"].tolist() == pytest.approx([8, 10.1, 8, 20, -2])
     assert data["answer"].tolist() == ["yes"] * 4 + ["no"]

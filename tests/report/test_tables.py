@@ -77,6 +77,21 @@ def test_a_study_keeps_the_interval_that_it_names(tmp_path):
     assert width("crossed") != width("summed")
 
 
+def test_only_rotated_toys_count_as_sharing_their_training(tmp_path):
+    rows = {
+        "turned": {"split": "rotated"},
+        "web": {"split": "rotated", "domains": ["web"]},
+        "frames": {"split": "frame"},
+    }
+    study = records(write_study(tmp_path, {"mine": rows}, intervals="crossed"))
+    turned, web, frames = study.rows("mine")
+    assert (turned.accuracy("toy") - web.accuracy("toy")).rotation == 10 / 20
+    assert turned.accuracy("web").rotation == web.accuracy("toy").rotation == frames.accuracy("toy").rotation == 0
+    assert len(tables.build(study, "classes").rows) == 6
+    with pytest.raises(UserError, match="has split: rotated and fixed has not"):
+        write_study(tmp_path, {"mine": rows | {"fixed": {}}})
+
+
 def test_every_listed_table_builds(recorded, capsys):
     main(["table", "--study", str(recorded)])
     names = capsys.readouterr().out.split()

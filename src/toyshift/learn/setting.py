@@ -122,8 +122,10 @@ class Setting(Parameters, frozen=True):
             raise ValueError("objects, views and split apply to training on toys")
         if self.search and not self.tests_unseen_toys:
             raise ValueError("a search needs the split by object: each seed's random split would test on its images")
+        if self.search and self.split == "rotated" and self.labelled is not None:
+            raise ValueError("rotated toys and scarce labels leave a search nothing to score: set the recipe's values")
         if self.search and not self._searched().validated_domains:
-            raise ValueError("with rotated toys a search scores web images alone, so its trials need their labels")
+            raise ValueError("with rotated toys a search scores web images alone: give it shared: true")
         if self.search and self.labelled and not self.search.shared:
             raise ValueError("with scarce labels a search must be shared: its own trials would draw further labels")
         if self.search and self.search.shared and self.objective == "supcon":

@@ -1,4 +1,4 @@
-"""What the paper's metrics give by chance, and the most that overlap can be expected to give."""
+"""What the paper's metrics give by chance, and what overlap gives for identical domains."""
 
 import math
 from collections.abc import Sequence

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from toyshift.report.variance import METHODS
+from toyshift.report.variance import Variance, crossed, summed
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Estimate:
     limits: tuple[float, float] = (-math.inf, math.inf)  # of the quantity itself
     extra_reach: float = 0  # half the width of an interval from another source, which does not carry into sums
     method: str = "summed"  # of the variance; without test objects, both give the same
+    rotation: float = 0  # where the seeds trade test toys, the ratio of a seed's test toys to the others
 
     @property
     def value(self) -> float:
@@ -46,11 +47,16 @@ class Estimate:
 
     def reach(self, level: float, seeds: int) -> float:
         """Half the width of Student's interval, or with another number of seeds a forecast of it."""
-        variance, freedom = METHODS[self.method](self.seeds, self.influence.values(), seeds)
+        variance, freedom = self.variance(seeds)
         if variance < 1e-20:
             could_vary = len(self.seeds) > 1 or any(len(table) > 1 for table in self.influence.values())
             return self.extra_reach or (0.0 if could_vary else math.nan)
         return math.hypot(stdtrit(freedom, (1 + level) / 2) * math.sqrt(variance), self.extra_reach)
+
+    def variance(self, seeds: int) -> Variance:
+        if self.method == "crossed":
+            return crossed(self.seeds, self.influence.values(), seeds, self.rotation)
+        return summed(self.seeds, self.influence.values(), seeds)
 
     def __sub__(self, other: Estimate) -> Estimate:
         return combined([1, -1], [self, other])
@@ -64,10 +70,10 @@ def combined(weights: Sequence[float] | np.ndarray, estimates: Sequence[Estimate
         for name, table in estimate.influence.items():
             influence[name] = influence[name].add(weight * table, fill_value=0) if name in influence else weight * table
     seeds = np.asarray(weights) @ np.array([estimate.seeds for estimate in estimates])
-    return Estimate(seeds, influence, method=method)
+    return Estimate(seeds, influence, method=method, rotation=max(estimate.rotation for estimate in estimates))
 
 
-def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0, method: str = "summed") -> Estimate:
+def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0) -> Estimate:
     """A ratio of sums, such as right answers over images. Each seed's table has `part` and `whole` for each object."""
     values, influence = [], []
     for table in seeds:
@@ -77,7 +83,7 @@ def percent(test_set: str, seeds: Sequence[pd.DataFrame], least: float = 0, meth
     objects = pd.concat(influence, axis=1)
     # Objects that are all right or all wrong show no variance, so Clopper and Pearson's bound stands in for it.
     unanimous = 100 * (1 - 0.025 ** (1 / len(objects))) if set(values) in ({least}, {100}) else 0
-    return Estimate(np.array(values), {test_set: objects}, (least, 100), unanimous, method)
+    return Estimate(np.array(values), {test_set: objects}, (least, 100), unanimous)
 
 
 def slopes(design: np.ndarray, outcomes: Sequence[Estimate]) -> list[Estimate] | None:

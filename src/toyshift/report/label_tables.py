@@ -89,7 +89,8 @@ def labels(study: Records, rows: list[Runs]) -> Table:
     for row in values:
         if row["alignment"] != "none" and (base := cells.get((row["labels"], "none"))):
             row["gain"] = row["web_accuracy"] - base["web_accuracy"]
-            row |= _worth(row, curve) if len(plain) > 1 else {}
+            if len(plain) > 1 and row["labels"] != "all":  # there are no more labels than all
+                row |= _worth(row, curve)
     columns = [Column("labels", "Web labels"), Column("alignment", "Alignment")]
     columns += [Column(f"{domain}_accuracy", domain, "Accuracy", ".1f") for domain in DOMAINS]
     columns += [Column("gain", "points", "Gain on the web", "+.1f"), Column("worth_text", "labels", "Gain on the web")]
@@ -133,7 +134,8 @@ def selfsupervised(study: Records, rows: list[Runs]) -> Table:
     )
     compute = {runs.setting.recipe.steps * runs.setting.images_per_step for runs in rows} - {0}
     terms = f"Images through the trained encoders are {'UNEQUAL' if len(compute) > 1 else 'equal'}."
-    return Table(values, columns, legend, f"{study.describe(rows)} {terms}")
+    chance = " and ".join(dict.fromkeys(f"{values[0][f'{score}_chance']:.1f}%" for score in ACROSS))
+    return Table(values, columns, legend, f"{study.describe(rows)} {terms} A probe's chance is {chance}.")
 
 
 def answer(effects: list[Estimate]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -190,7 +190,15 @@ class Runs:
 
     def percent(self, test_set: str, seeds: list[pd.DataFrame], least: float = 0) -> Estimate:
         """With the kind of interval that the study has chosen."""
-        return percent(test_set, seeds, least, self.each[0].records.params.intervals)
+        method, rotation = self.each[0].records.params.intervals, self._rotation() if test_set == "toy" else 0
+        return replace(percent(test_set, seeds, least), method=method, rotation=rotation)
+
+    def _rotation(self) -> float:
+        if self.setting.split != "rotated" or "toy" not in self.setting.domains:
+            return 0
+        data, tested = self.records[0].data["toy"], {name for run in self.each for name in run.answers["toy"].index}
+        others = max(data.train_objects, len(tested) - data.test_objects)  # with `objects`, only some of them train
+        return data.test_objects / others
 
     def accuracy(self, domain: Domain) -> Estimate | None:
         if domain not in self.records[0].accuracy:

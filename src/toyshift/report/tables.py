@@ -37,7 +37,7 @@ def available(records: Records) -> dict[str, Entry]:
         "selfsupervised-questions": Entry(selfsupervised_questions, named.get("selfsupervised", [])),
         "alignment": Entry(alignment, study.measured),
         "clusters": Entry(clusters, study.measured),
-        "classes": Entry(classes, experiments),
+        "classes": Entry(classes, experiments or list(study.settings)),
         "design": Entry(design, experiments),
         "search": Entry(search, [name for name, setting in study.settings.items() if setting.search]),
         "claims": Entry(lambda records, _: claims(records), list(study.settings)),

@@ -32,16 +32,15 @@ def summed(values: np.ndarray, influences: Iterable[pd.DataFrame], seeds: int) -
     return added(parts)
 
 
-def crossed(values: np.ndarray, influences: Iterable[pd.DataFrame], seeds: int) -> Variance:
-    """Objects vary within their classes, noise counts once, and seeds that trade test objects count as dependent."""
+def crossed(values: np.ndarray, influences: Iterable[pd.DataFrame], seeds: int, rotation: float = 0) -> Variance:
+    """Objects vary within their classes, and noise counts once. `rotation` is a seed's test toys over the others."""
     have, tables = len(values), [table for table in influences if len(table) > 1]
     by_seed = values.var(ddof=1) / have if have > 1 else 0
     by_object = added([_of_objects(table) for table in tables])
     in_both = min(by_seed, by_object.value, sum(map(_noise, tables)))
 
     # A toy that one seed tests is in the others' training sets. Nadeau and Bengio (2003) allow for that.
-    tested = min((table.notna().to_numpy().mean() for table in tables), default=1)
-    shared_training = (by_seed - in_both) * have * tested / (1 - tested) if tested < 1 else 0
+    shared_training = (by_seed - in_both) * have * rotation
 
     parts = [Variance(by_seed * have / seeds + shared_training, seeds - 1)] if have > 1 else []
     return added([*parts, Variance(by_object.value - in_both, by_object.freedom)])
@@ -66,6 +65,3 @@ def _noise(table: pd.DataFrame) -> float:
     sizes = classes.transform("count")
     centred = (table - classes.transform("mean")) * np.sqrt(sizes / (sizes - 1).clip(lower=1))
     return float((centred.var(axis=1) * centred.count(axis=1)).sum() / table.shape[1] ** 2)
-
-
-METHODS = {"crossed": crossed, "summed": summed}

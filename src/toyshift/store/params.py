@@ -76,6 +76,10 @@ class Study(BaseModel, frozen=True, extra="forbid"):
             if lacking := set(setting.domains) - set(self.pack_names(name)):
                 raise ValueError(f"{name} trains on the {lacking.pop()} domain, for which there is no pack")
             setting.trials()  # a bad grid should fail now, not on a cluster
+        named = {(setting.toy_pack, setting.split): name for name, setting in self.settings.items()}
+        for pack in self.packs:
+            if (rotated := named.get((pack, "rotated"))) and (fixed := named.get((pack, "object"))):
+                raise ValueError(f"{rotated} has split: rotated and {fixed} has not, so they would test different toys")
         return self
 
     @classmethod
