@@ -13,8 +13,6 @@
 # of the other's.
 
 # %%
-from dataclasses import replace
-
 import numpy as np
 from _figures import legend, look, overlap_scale, panels, point, show
 from _notebook import one, quote, recorded, rows, show_rows, show_table
@@ -23,8 +21,9 @@ from scipy.spatial import ConvexHull
 from toyshift import load
 from toyshift.domains import DOMAINS
 from toyshift.measure import levels
-from toyshift.measure.clusters import BANDWIDTHS, core, fit_density, overlap, shuffled, spanning_tree
+from toyshift.measure.clusters import BANDWIDTHS, Density, core, fit_density, overlap, shuffled, spanning_tree
 from toyshift.measure.plane import Plane
+from toyshift.measure.records import Undefined
 from toyshift.report.alignment_tables import UNPRUNED
 from toyshift.report.intervals import Estimate
 from toyshift.report.style import DOMAIN_COLOURS
@@ -81,7 +80,7 @@ show_table("clusters")
 #
 # An accuracy is read between chance and 100%. For overlap, chance is its value with the classes paired at random, and
 # the ceiling is that of two halves of one cluster. For density, chance is that of a cluster dealt at random from its
-# domain's points. We compute them here from the first layout of each setting's first seed.
+# domain's points. We compute them here from the first layout of three settings' first seed.
 
 
 # %%
@@ -92,18 +91,22 @@ def plane_of(runs):
     )
 
 
+def defined(value):
+    """Very small clusters have no area or kernel."""
+    return np.nan if isinstance(value, Undefined) else value
+
+
 def with_levels(runs):
     plane = plane_of(runs)
-    found, chance = plane.record(DOMAINS), levels.chance(plane, DOMAINS, seed=0)
-    row = {
-        "Overlap": found[UNPRUNED],
-        "its chance": chance[UNPRUNED],
-        "its ceiling": levels.ceiling(plane, 0)[UNPRUNED],
-    }
-    return row | {f"{d} density / chance": found["density"][d] / chance["density"][d] for d in DOMAINS}
+    found, chance, ceiling = plane.record(DOMAINS), levels.chance(plane, DOMAINS, 0), levels.ceiling(plane, 0)
+    sections = {"Overlap": found, "its chance": chance, "its ceiling": ceiling}
+    row = {label: defined(section[UNPRUNED]) for label, section in sections.items()}
+    for domain in DOMAINS:
+        row[f"{domain} density / chance"] = defined(found["density"][domain]) / defined(chance["density"][domain])
+    return row
 
 
-SHOWN = ["joint", "aligned", "class-aligned", "diverged"]
+SHOWN = ["joint", "aligned", "diverged"]
 scales = {name: {runs.name: with_levels(runs) for runs in study.rows_of(SHOWN)} for name, study in studies.items()}
 
 # %%
@@ -170,14 +173,16 @@ def falls(points, grid):
     """The change in overlap at each shift."""
     first, second = np.array_split(shuffled(points, seed=0), 2)
     step = np.array([np.sqrt(points.var(axis=0).sum()), 0])
-    still, moved = fit_density(first, grid=grid), fit_density(second, grid=grid)
-    values = [overlap(still, replace(moved, points=second + radii * step))[1] for radii in RADII]
+    still = fit_density(first, grid=grid)
+    if isinstance(still, Undefined):
+        return np.full(len(RADII), np.nan)
+    values = [overlap(still, Density(second + radii * step, still.bandwidth))[1] for radii in RADII]
     return np.subtract(values, values[0])
 
 
 in_the_plane = {}
 for name, study in studies.items():
-    cores = [web.of_core.points for _, web in plane_of(study.rows_of(["joint"])[0]).pairs]
+    cores = [core(web.points) for _, web in plane_of(study.rows_of(["joint"])[0]).pairs]
     in_the_plane[name] = {kind: np.mean([falls(each, grid) for each in cores], axis=0) for kind, grid in GRIDS.items()}
 show_rows(
     [
