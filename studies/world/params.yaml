@@ -20,7 +20,7 @@ recipes:
   views-supcon: {from: views, batch: 32, learning_rate: 0.003, temperature: 0.1, probe_steps: 200, probe_learning_rate: 1.0}
   muon: {from: small, optimizer: muon, learning_rate: 0.05, head_learning_rate: 0.003}
   scarce: {from: muon, steps: 300, batch: 128, points: 0}  # as many images as in photos
-  contrast: {from: muon, steps: 1200, augmentation: supcon, temperature: 0.2, probe_steps: 200, probe_learning_rate: 1.0,
+  contrast: {from: muon, steps: 800, augmentation: supcon, temperature: 0.2, probe_steps: 200, probe_learning_rate: 1.0,
              points: 300}
   search: {grid: {learning_rate: [0.0025, 0.005, 0.01, 0.02]}, shared: true}
   ce-rates: {grid: {learning_rate: [0.003, 0.01, 0.03]}}
