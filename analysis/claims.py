@@ -57,11 +57,13 @@ for name in begun:
 
 # %%
 STATED = {1: INCONCLUSIVE, 5: INCONCLUSIVE, 6: CONTRADICTED, 7: SUPPORTED, 10: INCONCLUSIVE, 12: CONTRADICTED}
-STATED |= {11: CONTRADICTED, 13: SUPPORTED}
+STATED |= {8: INCONCLUSIVE, 11: CONTRADICTED, 13: SUPPORTED}
 
 
 def stated(name):
     found = {f"{verdict}_{number}": findings[number][name].verdict == verdict for number, verdict in STATED.items()}
+    for verdict in (SUPPORTED, CONTRADICTED):
+        found[verdict] = str(sum(each[name].verdict == verdict for each in findings.values()))
     ranks = [row["estimate"].value for row in findings[8][name].evidence if row["comparison"].startswith("overlap")]
     return found | {"overlap_ranks_well": bool(ranks) and min(ranks) > 0.7}
 

@@ -42,13 +42,13 @@ def line(study, signal):
 
 figure, (accuracy, *gains) = panels(1 + len(studies), 2.3)
 for (name, study), gain in zip(studies.items(), gains, strict=True):
+    gain.sharey(gains[0])
     plain, ticks = line(study, "none")
     accuracy.plot(ticks, [cell["web_accuracy"].value for cell in plain], label=name, **look(name))
     for signal, (label, colour, side_step) in SIGNALS.items():
         for cell, place in zip(*line(study, signal), strict=True):
             point(gain, place + side_step, cell["gain"], color=colour, marker="o", label=label)
     gain.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-    gain.sharey(gains[0])
     gain.set(title=f"Gain on {name} (points)")
     for axes in (accuracy, gain):
         axes.set_xticks(ticks, [str(cell["labels"]) for cell in plain])
@@ -69,7 +69,9 @@ show_table("labels-questions")
 #
 # If alignment stood in for labels, the gains would be highest on the left and fade to the right. The table also gives
 # each gain in labels: how many more a class would need to match it without alignment. The row with no labels and no
-# alignment has seen web images, and so has their batch statistics, but has learned nothing else from them.
+# alignment has seen web images, which affect only its batch normalisation. It is thus the control that Experiment 3
+# lacks, though with another recipe: `seen` is its web accuracy, beside that of training on toys alone and with two
+# heads.
 
 
 # %%
@@ -84,6 +86,14 @@ def findings(study):
         found |= {key: asked["effect"]} | {f"{key}_{word}": asked["answer"] == word for word in ("yes", "no", "open")}
     if "none" in found and "gain_all" in found:
         found["gain_fades"] = found["none"].sign == 1 and found["gain_all"].sign == 0
+    if at_zero := one(cells, labels=0, alignment="global"):
+        found["worth_a_handful"] = 0 < at_zero.get("worth", 0) < 6
+    if "gain_4" in found:
+        found["gone_at_four"] = found["gain_4"].sign == 0
+    if study.name in recorded("experiment1", "experiment3") and (seen := one(cells, labels=0, alignment="none")):
+        alone, heads = (runs.accuracy("web").value for runs in study.rows_of(["toy", "two-heads"]))
+        found |= {"toys_alone": number(alone), "seen": number(seen["web_accuracy"].value), "two_heads": number(heads)}
+        found["seeing_is_little"] = seen["web_accuracy"].value - alone < (heads - alone) / 3
     return found
 
 

@@ -55,7 +55,8 @@ show_table("selfsupervised-questions")
 #
 # The classes *correspond* if a probe carries over in both directions, better than chance and better than with the
 # untrained network. Positives by class use every label, so they show how far correspondence can go with this network
-# and this much training. Class mixing, in the table, says whether the two domains' clusters also lie in one place.
+# and this much training. An untrained network mixes everything, so read its class mixing beside the chance value.
+# For the others, class mixing says whether the two domains' clusters also lie in one place.
 
 
 # %%
@@ -73,6 +74,11 @@ def findings(study):
             found[key] = question["effect"]
     for key, question in {"correspond": to_web, "views": views}.items():
         found |= {f"{key}_{word}": question.get("answer") == word for word in ("yes", "no", "open")}
+    if views:
+        found["views_hurt"] = views["effect"].sign == -1
+    image, labelled = (one(rows(study, "selfsupervised"), positives=f"same {unit}") for unit in ("image", "class"))
+    if image and labelled:
+        found["far_from_labels"] = image["web_across"].value < labelled["web_across"].value / 2
     return found
 
 

@@ -204,6 +204,7 @@ def test_the_readme_quotes_the_records():
     findings = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Findings")[2].partition("\n## ")[0]
     for path in (
         *("replication.photos.rho", "replication.photos.largest", "scrambled.photos.assigned"),
+        *("scarce.photos.none", "scarce.world.none"),
         *("scrambled.photos.true_pairs", "views.world.objects", "views.world.views"),
         *("objectives.cifar10.plain", "objectives.cifar10.supcon", "objectives.cifar10-short.gap"),
     ):
