@@ -7,8 +7,11 @@
    "supported_7": true,
    "inconclusive_10": true,
    "contradicted_12": true,
+   "inconclusive_8": true,
    "contradicted_11": true,
    "supported_13": true,
+   "supported": "3",
+   "contradicted": "5",
    "overlap_ranks_well": true
   },
   "world": {
@@ -18,8 +21,11 @@
    "supported_7": true,
    "inconclusive_10": true,
    "contradicted_12": true,
+   "inconclusive_8": false,
    "contradicted_11": true,
    "supported_13": true,
+   "supported": "3",
+   "contradicted": "5",
    "overlap_ranks_well": true
   },
   "first": {
@@ -29,8 +35,11 @@
    "supported_7": true,
    "inconclusive_10": true,
    "contradicted_12": true,
+   "inconclusive_8": true,
    "contradicted_11": true,
    "supported_13": true,
+   "supported": "3",
+   "contradicted": "5",
    "overlap_ranks_well": true
   },
   "second": {
@@ -40,8 +49,11 @@
    "supported_7": true,
    "inconclusive_10": true,
    "contradicted_12": true,
+   "inconclusive_8": false,
    "contradicted_11": true,
    "supported_13": true,
+   "supported": "3",
+   "contradicted": "5",
    "overlap_ranks_well": true
   },
   "all": {
@@ -51,6 +63,7 @@
    "supported_7": true,
    "inconclusive_10": true,
    "contradicted_12": true,
+   "inconclusive_8": false,
    "contradicted_11": true,
    "supported_13": true,
    "overlap_ranks_well": true
