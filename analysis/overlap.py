@@ -96,8 +96,7 @@ def defined(value):
     return np.nan if isinstance(value, Undefined) else value
 
 
-def with_levels(runs):
-    plane = plane_of(runs)
+def with_levels(plane):
     found, chance, ceiling = plane.record(DOMAINS), levels.chance(plane, DOMAINS, 0), levels.ceiling(plane, 0)
     sections = {"Overlap": found, "its chance": chance, "its ceiling": ceiling}
     row = {label: defined(section[UNPRUNED]) for label, section in sections.items()}
@@ -107,7 +106,8 @@ def with_levels(runs):
 
 
 SHOWN = ["joint", "aligned", "diverged"]
-scales = {name: {runs.name: with_levels(runs) for runs in study.rows_of(SHOWN)} for name, study in studies.items()}
+planes = {name: {runs.name: plane_of(runs) for runs in study.rows_of(SHOWN)} for name, study in studies.items()}
+scales = {name: {setting: with_levels(plane) for setting, plane in planes[name].items()} for name in studies}
 
 # %%
 # | label: levels
@@ -181,8 +181,8 @@ def falls(points, grid):
 
 
 in_the_plane = {}
-for name, study in studies.items():
-    cores = [core(web.points) for _, web in plane_of(study.rows_of(["joint"])[0]).pairs]
+for name in studies:
+    cores = [core(web.points) for _, web in planes[name]["joint"].pairs]
     in_the_plane[name] = {kind: np.mean([falls(each, grid) for each in cores], axis=0) for kind, grid in GRIDS.items()}
 show_rows(
     [

@@ -59,8 +59,7 @@ def hull_area(points: np.ndarray) -> Value:
         return Undefined("the points are collinear or identical")
 
 
-def density(points: np.ndarray) -> Value:
-    area = hull_area(points)
+def density(points: np.ndarray, area: Value) -> Value:
     return area if isinstance(area, Undefined) else len(points) / area
 
 

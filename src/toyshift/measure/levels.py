@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from toyshift.measure.clusters import Density, core, density, overlap, shuffled
+from toyshift.measure.clusters import Density, core, density, hull_area, overlap, shuffled
 from toyshift.measure.plane import Cluster, Plane
 from toyshift.measure.records import Undefined, Value, mean
 from toyshift.measure.threads import in_threads
@@ -50,4 +50,4 @@ def _dealt_density(clusters: Sequence[Cluster], seed: int) -> Value:
     if len(present) < 2:
         return ONE_CLASS
     dealt = np.array_split(shuffled(np.concatenate(present), seed), len(present))
-    return mean(density(core(points)) for points in dealt[:RANDOM_CLUSTERS])
+    return mean(density(kept, hull_area(kept)) for kept in map(core, dealt[:RANDOM_CLUSTERS]))

@@ -31,12 +31,12 @@ def cluster(points: np.ndarray, fold_seed: int | None = None) -> Cluster:
         absent = Undefined("the class is in one domain only")
         return Cluster(points, {"n": 0, "core": 0, **dict.fromkeys(("hull_area", *PER_DOMAIN), absent)}, absent, absent)
     kept = core(points)
-    of_core = fit_density(kept, fold_seed)
+    area, of_core = hull_area(kept), fit_density(kept, fold_seed)
     record = {
         "n": len(points),
         "core": len(kept),
-        "hull_area": hull_area(kept),
-        "density": density(kept),
+        "hull_area": area,
+        "density": density(kept, area),
         "share_kept": len(kept) / len(points),
         "bandwidth": of_core if isinstance(of_core, Undefined) else of_core.bandwidth,
     }
