@@ -12,7 +12,7 @@ from _figures import legend, look, overlap_scale, panels, point, show
 from _notebook import keep, quote, recorded, rows, show_rows, show_table
 
 from toyshift.report.alignment_tables import EXPERIMENTS, UNPRUNED
-from toyshift.report.claims import SIGNALS
+from toyshift.report.comparisons import SIGNALS
 from toyshift.report.intervals import Estimate
 from toyshift.report.style import rendered
 from toyshift.report.table import number, shown

@@ -239,3 +239,31 @@ def test_training_accuracy_is_that_of_the_labelled_training_images(make_run, tmp
     features = extract(trainer.network.backbone, images, rows["row"].to_numpy(), normalisation, trainer.hardware)
     right = trainer.network.heads["main"](features).argmax(1).numpy() == rows["class_id"]
     assert record["training_accuracy"] == {"toy": pytest.approx(100 * right.mean()), "web": None}
+
+
+@pytest.mark.parametrize("goal", ["cross-entropy", "supcon"])
+def test_curves_change_nothing_that_is_learned(make_run, tmp_path, goal):
+    for name, recipe in {"plain": {}, "watched": {"evaluations": 2, "curve_images": 2}}.items():
+        train(make_run(objective=goal, recipe=recipe), tmp_path / name)
+    plain, watched = ((tmp_path / name / "run" / "features.npz").read_bytes() for name in ("plain", "watched"))
+    curve = pd.read_csv(tmp_path / "watched" / "run" / "curves.csv").query("series == 'toy_accuracy'")
+    assert plain == watched
+    assert curve.query("phase != 'probe'")["step"].tolist() == [2, 4]
+    assert (curve["value"] * 24 / 100).round(3).mod(1).eq(0).all()  # two images of twelve classes
+
+
+def test_an_encoder_is_scored_by_the_nearest_class_mean(make_run, tmp_path):
+    run = make_run(objective="supcon", domains=["toy"], recipe={"steps": 20, "evaluations": 1, "curve_images": 99})
+    trainer = Trainer(run)
+    trainer.fit(tmp_path)
+    known, asked, _ = trainer.selections["toy"]
+
+    def directions(rows):
+        images, normalisation = run.packs["toy"].images, run.normalisation("toy")
+        features = extract(trainer.network.backbone, images, rows["row"].to_numpy(), normalisation, trainer.hardware)
+        return features / features.norm(dim=1, keepdim=True)
+
+    means = [directions(known[known["class_id"] == number]).mean(0) for number in range(12)]
+    said = [np.argmax([each @ mean / mean.norm() for mean in means]) for each in directions(asked)]
+    curve = trainer.curves().query("phase == 'encoder' and series == 'toy_accuracy'")
+    assert curve["value"].item() == pytest.approx(100 * (asked["class_id"] == said).mean())

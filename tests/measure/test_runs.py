@@ -13,13 +13,13 @@ from toyshift.measure.alignment import Points
 from toyshift.measure.audit import DISTANCES, shifted
 from toyshift.measure.embed import layouts, standardised
 from toyshift.measure.neighbours import nearest
-from toyshift.measure.options import MeasureOptions, ProbeOptions
+from toyshift.measure.options import MeasureOptions, ProbeOptions, RunOptions
 from toyshift.measure.plane import Plane
 from toyshift.measure.probes import Images, view_neighbour
 from toyshift.measure.runs import measure_run, plane_values, probe_run
 from toyshift.measure.sample import capped
 
-QUICK = MeasureOptions(seeds=(0, 1), epochs=50)
+QUICK = RunOptions(seeds=(0, 1), epochs=50)
 NO_TSNE = ProbeOptions(tsne_points=0)
 
 
@@ -191,12 +191,12 @@ def test_the_audit_embeds_again(make_run):
     record, _ = measure_run(make_run(), QUICK, audited=True)
     key, audit = "overlap_all_points_per_point", record["audit"]
     assert audit["shifts"][key][0] > 1 > audit["shifts"][key][-1]
-    lab = measure_run(make_run(), MeasureOptions(seeds=(0,), epochs=50, layout="lab"))[0]
+    lab = measure_run(make_run(), RunOptions(seeds=(0,), epochs=50, layout="lab"))[0]
     assert audit["other_layout"][key] == lab[key] != record["per_seed"][key][0]
-    few = QUICK.model_copy(update={"neighbours": audit["scaled_neighbours"]["neighbours"]})
+    few = QUICK.model_copy(update={"neighbours": audit["other_neighbours"]["neighbours"]})
     sizes = [pair[domain]["n"] for pair in record["classes"].values() for domain in ("toy", "web")]
     assert few.neighbours == round(np.mean(sizes) * 200 / 1500)
-    assert audit["scaled_neighbours"][key] == measure_run(make_run(), few)[0]["per_seed"][key][0]
+    assert audit["other_neighbours"][key] == measure_run(make_run(), few)[0]["per_seed"][key][0]
     assert audit["half_points"]["density"] != record["density"]
 
 
@@ -230,3 +230,17 @@ def test_shuffled_folds_are_a_choice_that_rescoring_follows(make_run):
     record, tables = measure_run(make_run(classes=1, objects=7, views=12), options)
     assert record["options"] == QUICK.model_dump(mode="json") | {"shuffle_folds": True}
     assert plane_values(tables["embedding"], options) == record["per_seed"] != plane_values(tables["embedding"], QUICK)
+
+
+def test_a_cap_on_test_points_leaves_every_training_point(make_run):
+    _, tables = measure_run(make_run(), QUICK.model_copy(update={"test_cap": 6}))
+    clusters = tables["embedding"].groupby(["split", "label", "domain"])
+    assert clusters.size().groupby("split").unique().map(list).to_dict() == {"test": [6], "train": [42]}
+    assert set(clusters["group"].nunique()["test", :, "toy"]) == {3}  # every test toy still shows
+
+
+def test_a_study_with_the_papers_share_of_neighbours_is_audited_with_its_number(make_run):
+    scaled = RunOptions(seeds=(0,), epochs=50, neighbours=6)  # of 42 points
+    audit = measure_run(make_run(), scaled, audited=True)[0]["audit"]["other_neighbours"]
+    with_200, _ = measure_run(make_run(), scaled.model_copy(update={"neighbours": 200}))
+    assert (audit["neighbours"], audit["density"]) == (200, with_200["density"])

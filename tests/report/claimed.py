@@ -5,7 +5,7 @@ import math
 from report import made_up
 
 from toyshift import load
-from toyshift.report.claims import SIGNALS
+from toyshift.report.comparisons import SIGNALS
 
 MAIN = {
     "toy": {"domains": ["toy"]},

@@ -207,3 +207,27 @@ def test_a_table_loads_no_heavy_library(recorded):
     loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
     assert "pandas" in loaded
     assert not loaded & {"torch", "matplotlib", "scipy.stats", "sklearn", "numba"}
+
+
+def test_budget_pairs_the_objectives_at_equal_compute(tmp_path):
+    def row(objective, steps):
+        batch = 32 if objective == "supcon" else 64
+        return {"objective": objective, "domains": ["web"], "recipe": {"steps": steps, "batch": batch}}
+
+    def accuracy(setting, domain, seed):
+        scores = {100: (50, 30), 400: (60, 55), 1600: (70, 0)}[setting.recipe.steps]
+        return scores[setting.objective == "supcon"] + seed
+
+    rows = {f"{goal}-{steps}": row(goal, steps) for steps in (400, 100) for goal in ("supcon", "cross-entropy")}
+    write_study(tmp_path, {"budget": rows | {"alone": row("cross-entropy", 1600)}}, accuracy=accuracy)
+    data = tables.build(records(tmp_path), "budget").data
+    assert data[["times", "images", "cross-entropy"]].to_numpy().tolist() == [
+        [1, 6400, 50.5],
+        [4, 25600, 60.5],
+        [16, 102400, 70.5],
+    ]
+    assert data["gap"].tolist() == pytest.approx([-20, -5, math.nan], nan_ok=True)
+
+    write_study(tmp_path, {"budget": rows | {"twin": row("supcon", 100)}}, accuracy=accuracy)
+    with pytest.raises(UserError, match="twin repeats an objective"):
+        tables.build(records(tmp_path), "budget")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import normalize
 
 from toyshift.domains import Domain
 from toyshift.learn.batches import inputs_of, plain_batches
@@ -44,3 +45,14 @@ def predict(run: Run, network: Network, domain: Domain, rows: pd.DataFrame, feat
 def own_head_accuracy(run: Run, domain: Domain, predictions: pd.DataFrame) -> float:
     """In percent, on the task that the domain's head was trained for."""
     return 100 * float((predictions[f"{run.head(domain)}_head"] == predictions["target"]).mean())
+
+
+def nearest_mean_accuracy(
+    run: Run, network: Network, hardware: Hardware, domain: Domain, train: pd.DataFrame, test: pd.DataFrame
+) -> float:
+    """In percent, for an encoder that has no classifier yet: the class whose mean direction is nearest."""
+    known, asked = (normalize(features_of(run, network, hardware, domain, rows)).cpu() for rows in (train, test))
+    classes = np.unique(train["class_id"])
+    means = torch.stack([known[train["class_id"].to_numpy() == number].mean(0) for number in classes])
+    nearest = (asked @ normalize(means).T).argmax(1).numpy()
+    return 100 * float((classes[nearest] == test["class_id"]).mean())

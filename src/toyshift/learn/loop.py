@@ -18,7 +18,7 @@ from toyshift.domains import Domain
 from toyshift.files import atomic
 from toyshift.learn import objective
 from toyshift.learn.batches import Batches
-from toyshift.learn.evaluate import features_of, own_head_accuracy, predict
+from toyshift.learn.evaluate import features_of, nearest_mean_accuracy, own_head_accuracy, predict
 from toyshift.learn.hardware import Hardware, set_up
 from toyshift.learn.network import Network
 from toyshift.learn.optimizers import optimizers_for
@@ -108,9 +108,8 @@ class Trainer:
             finished, due = step + 1, time.monotonic() - saved > save_every
             if due or finished == phase.recipe.steps or len(unchecked) == LONGEST_UNCHECKED:
                 self._log_losses(phase, finished, unchecked)
-            if phase.loss is objective.classification and _is_milestone(finished, phase.recipe):
-                domains = self.run.setting.domains
-                self.log += [(phase.name, finished, f"{domain}_accuracy", self.accuracy(domain)) for domain in domains]
+            if _is_milestone(finished, phase.recipe):
+                self._log_accuracies(phase, finished)
             if due:
                 self.seconds += time.monotonic() - saved
                 self._save(state)
@@ -136,6 +135,17 @@ class Trainer:
         steps = log["phase"].map({phase.name: phase.recipe.steps for phase in self.phases})
         points = log.groupby(["phase", "series", (log["step"] - 1) * CURVE_POINTS // steps], as_index=False)
         return points.agg(step=("step", "max"), value=("value", "mean"))[list(log)]
+
+    def _log_accuracies(self, phase: Phase, finished: int) -> None:
+        for domain in self.run.setting.domains:
+            train, test, _ = self.selections[domain]
+            if count := phase.recipe.curve_images:
+                train, test = (spread_over_objects(rows, count, self.run.rng("curve")) for rows in (train, test))
+            if phase.loss is objective.classification:
+                self.log.append((phase.name, finished, f"{domain}_accuracy", self._accuracy_on(domain, test)))
+            elif count:
+                accuracy = nearest_mean_accuracy(self.run, self.network, self.hardware, domain, train, test)
+                self.log.append((phase.name, finished, f"{domain}_accuracy", accuracy))
 
     def _log_losses(self, phase: Phase, finished: int, unchecked: list[dict[str, Tensor]]) -> None:
         values = torch.stack([torch.stack(list(terms.values())) for terms in unchecked]).tolist()

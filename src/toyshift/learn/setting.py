@@ -48,6 +48,7 @@ class Recipe(Parameters, frozen=True):
     probe_steps: PositiveInt = 500  # of the linear classifier on SupCon's frozen encoder
     probe_learning_rate: PositiveFloat = 0.1
     evaluations: NonNegativeInt = 0  # held-out accuracies along the curve; nothing is chosen by them
+    curve_images: PositiveInt | None = None  # per class, for each of those; then SupCon's encoder gets them too
     points: NonNegativeInt = 1500  # training images per class and domain whose features are kept
     precision: Literal["auto", "float32"] = "auto"  # auto is bfloat16 where the hardware has it
     threads: PositiveInt | None = None  # CPU sums depend on it, so it is part of the recipe; by default all cores

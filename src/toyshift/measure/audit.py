@@ -16,7 +16,7 @@ from toyshift.measure.sample import capped, codes, half
 
 DISTANCES = (0, 0.25, 0.5, 1, 2)  # in radii: the root mean square distance of a point from its class's centre
 SHIFTED_POINTS = 100  # of each class
-NEIGHBOUR_SHARE = 200 / 1500  # of a cluster, in the paper
+PAPERS_NEIGHBOURS, PAPERS_CLUSTER = 200, 1500
 
 
 def audit(points: Points, domains: Sequence[str], options: MeasureOptions) -> dict[str, Any]:
@@ -34,14 +34,16 @@ def audit(points: Points, domains: Sequence[str], options: MeasureOptions) -> di
     points = points[sampled(points, options)]
     other = once.model_copy(update={"layout": "lab" if options.layout == "adam" else "adam"})
     sizes = np.bincount(codes(points.labels[points.train], points.sides[points.train]))
-    scaled = once.model_copy(update={"neighbours": max(2, round(NEIGHBOUR_SHARE * sizes.mean()))})
+    scaled = max(2, round(sizes.mean() * PAPERS_NEIGHBOURS / PAPERS_CLUSTER))
+    # The paper's share of a cluster, or its number where the study itself has that share.
+    neighbours = {"neighbours": PAPERS_NEIGHBOURS if options.neighbours == scaled else scaled}
     kept = half(codes(points.labels, points.sides, points.train), np.arange(len(points.labels)), options.sample_seed)
     moved = shifted(points[points.train & (points.sides == 1)], options.sample_seed)
     return plain(
         {
             "other_layout": metrics(points, other),
             "half_points": metrics(points[kept]),
-            "scaled_neighbours": metrics(points, scaled) | {"neighbours": scaled.neighbours},
+            "other_neighbours": metrics(points, once.model_copy(update=neighbours)) | neighbours,
             "shifts": {"distance": DISTANCES, OVERLAP: [metrics(each)[OVERLAP] for each in moved]},
         }
     )

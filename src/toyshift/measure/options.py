@@ -29,6 +29,7 @@ class MeasureOptions(Parameters, frozen=True):
 
 class RunOptions(MeasureOptions, frozen=True):
     audited: tuple[str, ...] = ()  # settings on whose features the cluster metrics themselves are tested
+    test_cap: int | None = Field(default=None, ge=0)  # most test points embedded per class and domain; by default all
 
 
 class ProbeOptions(Parameters, frozen=True):

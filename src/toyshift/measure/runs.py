@@ -15,7 +15,7 @@ from toyshift.measure.alignment import ASSIGNED, FEWEST_DISTINCT, Layouts, Point
 from toyshift.measure.audit import audit
 from toyshift.measure.embed import scaled, standardised
 from toyshift.measure.fullspace import full_space
-from toyshift.measure.options import MeasureOptions, ProbeOptions
+from toyshift.measure.options import MeasureOptions, ProbeOptions, RunOptions
 from toyshift.measure.records import FORMAT, Undefined, plain
 from toyshift.measure.sample import capped, codes
 
@@ -28,7 +28,7 @@ def _finite(features: np.ndarray) -> np.ndarray:
     return features
 
 
-def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions, audited: bool = False) -> Scored:
+def measure_run(arrays: Mapping[str, np.ndarray], options: RunOptions, audited: bool = False) -> Scored:
     labels, domains = arrays["labels"], arrays["domains"]
     points = Points(
         features=_finite(arrays["features"]),
@@ -38,6 +38,9 @@ def measure_run(arrays: Mapping[str, np.ndarray], options: MeasureOptions, audit
         assigned=arrays["assigned"],
         train=arrays["splits"] == "train",
     )
+    if options.test_cap is not None:
+        few = capped(codes(labels, domains, points.train), points.groups, options.test_cap, options.sample_seed)
+        points = points[np.union1d(few, np.flatnonzero(points.train))]
     sample = Sample(points, options)
     layouts, train = umaps(sample.points.features, options), sample.points[sample.points.train]
 

@@ -1,23 +1,33 @@
 """The claims judged on studies' records: a verdict for each, and the comparisons behind it."""
 
 import textwrap
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from tabulate import tabulate
 
-from toyshift.report.claims import CLAIMS, Claim
+from toyshift.report.claims import CLAIMS
+from toyshift.report.comparisons import Claim
 from toyshift.report.records import NotRecordedError, Records, UntestableError, summaries
+from toyshift.report.statements import QUESTIONS, STATEMENTS
 from toyshift.report.table import UNDEFINED, Column, Table, shown
-from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, Comparison, remedy, verdict, verdicts
+from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, WITHHELD, Comparison, remedy, verdict, verdicts
 
+ROUNDS = {1: CLAIMS, 2: STATEMENTS}
 RULES = (
     "A claim is supported if the 95% interval of every comparison meets its rule, and contradicted if one of its k "
     "comparisons misses it even with the wider 1 − 0.05/k interval (Bonferroni), which is not shown. "
     "Intervals cover seeds, and test objects where there are "
     "any. A verdict on stand-in data is about that data: it neither confirms nor refutes the figures on Toybox."
 )
+SECOND_RULES = (
+    " In the second round a claim's effect is that of its least favourable comparison, and a rule marked 90% takes "
+    "that interval. A verdict is withheld if a run was still learning fast, or the margin lies beyond a ceiling."
+)
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,11 +42,20 @@ class Finding:
         return verdict(self.comparisons)
 
     @property
-    def remedy(self) -> str:
-        return remedy(self.comparisons) if self.verdict == INCONCLUSIVE else ""
+    def effect(self) -> str:
+        """That of the comparison which is furthest from meeting its rule."""
+        made = [(each, each.estimate) for each in self.comparisons if each.estimate and each.made]
+        if not made:
+            return ""
+        worst, estimate = min(made, key=lambda pair: pair[0].rule.slack(pair[1].value))
+        return f"{shown(estimate, '+.1f' if worst.unit == 'points' else '+.2f')} {worst.unit}"
 
     @property
-    def evidence(self) -> list[dict[str, Any]]:
+    def remedy(self) -> str:
+        return remedy(self.comparisons) if self.verdict in (INCONCLUSIVE, WITHHELD) else ""
+
+    @property
+    def evidence(self) -> list[Row]:
         return [
             {"number": self.claim.number, "study": self.study.name, "comparison": each.name, "estimate": each.estimate}
             | {"unit": each.unit, "rule": str(each.rule), "verdict": found}
@@ -57,58 +76,92 @@ def judge(claim: Claim, study: Records) -> Finding:
     return Finding(claim, study, comparisons)
 
 
-def _grid(groups: list[list[dict[str, Any]]]) -> str:
+def _cell(row: Row) -> str:
+    if row["verdict"] == NOT_TESTED:
+        return UNDEFINED
+    return f"{row['effect']}\n{row['verdict']}" if row["round"] == 2 else row["verdict"]
+
+
+def _grid(groups: list[list[Row]]) -> str:
     """A row for each claim, and a column for each study that tests any."""
     studies = [rows for rows in zip(*groups, strict=True) if any(row["verdict"] != NOT_TESTED for row in rows)]
-    columns = [[rows[0][key] for rows in groups] for key in ("number", "claim")]
-    columns += [[row["verdict"].replace(NOT_TESTED, UNDEFINED) for row in rows] for rows in studies]
-    header = ["", "Claim", *(rows[0]["study"] for rows in studies)]
-    return tabulate(zip(*columns, strict=True), header, maxcolwidths=[None, 46, *[None] * len(studies)])
+    columns = [[rows[0]["number"] for rows in groups], [textwrap.fill(rows[0]["claim"], 46) for rows in groups]]
+    columns += [[_cell(row) for row in rows] for rows in studies]
+    return tabulate(zip(*columns, strict=True), ["", "Claim", *(rows[0]["study"] for rows in studies)])
+
+
+def _in_full(rows: list[Row], width: int) -> str:
+    """One claim, with every study's comparisons."""
+    first = rows[0]
+    entries = [("test", first["test"]), ("published", first["published"])]
+    for row in rows:
+        said = f"{row['verdict']}: {row['ours']}" if row["verdict"] == NOT_TESTED else row["verdict"].upper()
+        if row["to_settle"]:
+            said += f"; to settle it: {row['to_settle']}"
+        entries.append((row["study"], said))
+        entries += [("", f"  {part}") for part in row["ours"].split("; ") if row["verdict"] != NOT_TESTED]
+    lines = [f"{first['number']}. {first['claim']}"]
+    for name, text in entries:
+        lead = f"   {name:<{width}}  "
+        hanging = " " * (len(lead) if name else len(lead) + 4)
+        lines += textwrap.wrap(text, 120, initial_indent=lead, subsequent_indent=hanging)
+    return "\n".join(lines)
 
 
 class _Claims(Table):
     def text(self) -> str:
-        """The verdicts in a grid, then claim by claim, since the prose would not fit columns."""
-        groups = [list(group) for _, group in groupby(self.rows, lambda row: row["number"])]
-        width = max(len(name) for name in [*self.data["study"], "published"])
-        lines = [_grid(groups), ""]
-        for rows in groups:
-            first = rows[0]
-            entries = [("test", first["test"]), ("published", first["published"])]
-            for row in rows:
-                said = f"{row['verdict']}: {row['ours']}" if row["verdict"] == NOT_TESTED else row["verdict"].upper()
-                if row["to_settle"]:
-                    said += f"; to settle it: {row['to_settle']}"
-                entries.append((row["study"], said))
-                entries += [("", f"  {part}") for part in row["ours"].split("; ") if row["verdict"] != NOT_TESTED]
-            lines.append(f"{first['number']}. {first['claim']}")
-            for name, text in entries:
-                lead = f"   {name:<{width}}  "
-                hanging = " " * (len(lead) if name else len(lead) + 4)
-                lines += textwrap.wrap(text, 120, initial_indent=lead, subsequent_indent=hanging)
-            lines.append("")
-        return "\n".join(lines).rstrip()
+        """For each round, the verdicts in a grid and then claim by claim, since the prose would not fit columns."""
+        width, parts = max(len(name) for name in [*self.data["study"], "published"]), []
+        for number, rows in groupby(self.rows, itemgetter("round")):
+            groups = [list(group) for _, group in groupby(rows, itemgetter("number"))]
+            if self.data["round"].nunique() > 1:
+                parts.append(f"ROUND {number}")
+            parts += [_grid(groups), *(_in_full(group, width) for group in groups)]
+        return "\n\n".join(parts)
+
+
+def _findings(studies: Sequence[Records]) -> list[Finding]:
+    """Each study by the tests of its own round."""
+    return [
+        judge(claim, study)
+        for number, tests in ROUNDS.items()
+        for claim in tests
+        for study in studies
+        if study.params.round == number
+    ]
+
+
+def _rules(studies: Sequence[Records]) -> str:
+    return RULES + SECOND_RULES if any(study.params.round == 2 for study in studies) else RULES
+
+
+def _verdicts(findings: Iterable[Finding], studies: Sequence[Records]) -> Table:
+    rows = []
+    for finding in findings:
+        claim, study = finding.claim, finding.study
+        ours = finding.obstacle or "; ".join(
+            f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']} ({row['rule']}: {row['verdict']})"
+            for row in finding.evidence
+        )
+        rows.append(
+            {"number": claim.number, "claim": claim.statement, "test": claim.test, "published": claim.published()}
+            | {"study": study.name, "verdict": finding.verdict, "ours": ours, "to_settle": finding.remedy}
+            | {"source": study.summary, "round": study.params.round, "effect": finding.effect}
+        )
+    columns = [Column(key, key.capitalize()) for key in ("number", "claim", "study", "effect", "verdict")]
+    return _Claims(rows, columns, _rules(studies), summaries(studies))
 
 
 def claims(*studies: Records) -> Table:
-    rows = []
-    for claim in CLAIMS:
-        start = {"number": claim.number, "claim": claim.statement, "test": claim.test, "published": claim.published()}
-        for finding in (judge(claim, study) for study in studies):
-            ours = finding.obstacle or "; ".join(
-                f"{row['comparison']}: {shown(row['estimate'], '+.2f')} {row['unit']} ({row['rule']}: {row['verdict']})"
-                for row in finding.evidence
-            )
-            rows.append(start | {"study": finding.study.name, "verdict": finding.verdict, "ours": ours})
-            rows[-1] |= {"to_settle": finding.remedy, "source": finding.study.summary}
-    columns = [Column(key, key.capitalize()) for key in ("number", "claim", "study", "verdict")]
-    return _Claims(rows, columns, RULES, summaries(studies))
+    return _verdicts(_findings(studies), studies)
+
+
+def questions(study: Records) -> Table:
+    return _verdicts((judge(question, study) for question in QUESTIONS), [study])
 
 
 def evidence(*studies: Records) -> Table:
-    rows = [
-        row | {"source": study.summary} for claim in CLAIMS for study in studies for row in judge(claim, study).evidence
-    ]
+    rows = [row | {"source": finding.study.summary} for finding in _findings(studies) for row in finding.evidence]
     columns = [Column("number", "Claim"), Column("study", "Study"), Column("comparison", "Comparison")]
     columns += [Column("estimate", "Estimate", "", "+.2f"), Column("unit", "Unit"), Column("rule", "Rule")]
-    return Table(rows, [*columns, Column("verdict", "Verdict")], RULES, summaries(studies))
+    return Table(rows, [*columns, Column("verdict", "Verdict")], _rules(studies), summaries(studies))

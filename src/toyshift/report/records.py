@@ -81,14 +81,21 @@ class RecordedRun:
         return found
 
     @cached_property
+    def curves(self) -> pd.DataFrame:
+        return self.read("runs", "curves.csv")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.read("runs", "predictions.csv.gz")
+
+    @cached_property
     def answers(self) -> dict[str, pd.DataFrame]:
         """For each domain and test object: the images it got right (`part`), and all its images (`whole`)."""
-        table = self.read("runs", "predictions.csv.gz")
-        return _by_object(table.assign(part=table["correct"], whole=1), "domain")
+        return _by_object(self.predictions.assign(part=self.predictions["correct"], whole=1), "domain")
 
     @cached_property
     def web_head_answers(self) -> pd.DataFrame:
-        toys = self.read("runs", "predictions.csv.gz").query("domain == 'toy'")
+        toys = self.predictions.query("domain == 'toy'")
         is_right = toys["web_head"] == np.array(self.record.web_labels)[toys["target"]]
         return _by_object(toys.assign(part=is_right, whole=1), "domain")["toy"]
 

@@ -5,16 +5,17 @@ from typing import NamedTuple
 
 from toyshift.errors import UserError
 from toyshift.report.alignment_tables import EXPERIMENTS, alignment, classes, clusters, design, experiment, search
-from toyshift.report.claim_tables import claims, evidence
+from toyshift.report.claim_tables import claims, evidence, questions
+from toyshift.report.convergence import convergence
 from toyshift.report.label_tables import labels, labels_questions, selfsupervised, selfsupervised_questions
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import Table
-from toyshift.report.toddlernet_tables import leakage, objectives, toddlernet, views, worth
+from toyshift.report.toddlernet_tables import budget, leakage, objectives, toddlernet, views, worth
 
 Builder = Callable[[Records, list[Runs]], Table]
 # A table of params.yaml with any other name gets the experiments' columns.
 BUILDERS: dict[str, Builder] = {"toddlernet": toddlernet, "objectives": objectives, "leakage": leakage, "views": views}
-BUILDERS |= {"labels": labels, "selfsupervised": selfsupervised}
+BUILDERS |= {"budget": budget, "labels": labels, "selfsupervised": selfsupervised}
 ACROSS_STUDIES = {"claims": claims, "evidence": evidence}
 
 
@@ -40,6 +41,8 @@ def available(records: Records) -> dict[str, Entry]:
         "classes": Entry(classes, experiments or list(study.settings)),
         "design": Entry(design, experiments),
         "search": Entry(search, [name for name, setting in study.settings.items() if setting.search]),
+        "convergence": Entry(convergence, [name for name, each in study.settings.items() if each.recipe.evaluations]),
+        "questions": Entry(lambda records, _: questions(records), list(study.settings) if study.round == 2 else []),
         "claims": Entry(lambda records, _: claims(records), list(study.settings)),
         "evidence": Entry(lambda records, _: evidence(records), list(study.settings)),
     }

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from toyshift.domains import DOMAINS
+from toyshift.domains import DOMAINS, Domain
 from toyshift.errors import UserError
 from toyshift.report import published
 from toyshift.report.alignment_tables import INTERVAL, start
@@ -96,6 +96,30 @@ def objectives(study: Records, rows: list[Runs]) -> Table:
     )
     terms = f"Augmentation is {augmentation}, and images through the encoder are {_equal(rows, images_seen)}."
     return Table(values, columns, legend, f"{study.describe(rows)} {terms}")
+
+
+def budget(study: Records, rows: list[Runs]) -> Table:
+    pairs: dict[tuple[Domain, int], dict[str, Runs]] = {}
+    for runs in rows:
+        pair = pairs.setdefault((runs.setting.domains[0], images_seen(runs)), {})
+        if pair.setdefault(runs.setting.objective, runs) is not runs:
+            raise UserError(f"{runs.name} repeats an objective at one compute. Keep one such setting in budget.")
+    values = []
+    for (domain, images), pair in sorted(pairs.items()):
+        row: dict[str, Any] = {"domain": domain, "images": images, "times": images / min(seen for _, seen in pairs)}
+        row |= {objective: runs.accuracy(domain) for objective, runs in pair.items()}
+        row |= {f"{objective}_rate": runs.setting.recipe.learning_rate for objective, runs in pair.items()}
+        if len(pair) == len(NAMES):
+            row["gap"] = row["supcon"] - row["cross-entropy"]
+        values.append(row)
+    columns = [DOMAIN, Column("times", "times", "Compute", ".3g"), Column("images", "images", "Compute", ",.0f")]
+    columns += [Column(objective, name, "Accuracy", ".1f") for objective, name in NAMES.items()]
+    columns.append(Column("gap", "SupCon's lead", "Accuracy", "+.1f"))
+    legend = (
+        "Test accuracy in percent, by the images that pass through the encoder while it learns. The lead is paired by "
+        f"seed and image. {INTERVAL}"
+    )
+    return Table(values, columns, legend, study.describe(rows))
 
 
 def leakage(study: Records, rows: list[Runs]) -> Table:

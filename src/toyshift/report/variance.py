@@ -36,8 +36,9 @@ def crossed(values: np.ndarray, influences: Iterable[pd.DataFrame], seeds: int, 
     """Objects vary within their classes, and noise counts once. `rotation` is a seed's test toys over the others."""
     have, tables = len(values), [table for table in influences if len(table) > 1]
     by_seed = values.var(ddof=1) / have if have > 1 else 0
-    by_object = added([_of_objects(table) for table in tables])
-    in_both = min(by_seed, by_object.value, sum(map(_noise, tables)))
+    classed = [(table, _classes(table)) for table in tables]
+    by_object = added([_of_objects(table, classes) for table, classes in classed])
+    in_both = min(by_seed, by_object.value, sum(_noise(table, classes) for table, classes in classed))
 
     # A toy that one seed tests is in the others' training sets. Nadeau and Bengio (2003) allow for that.
     shared_training = (by_seed - in_both) * have * rotation
@@ -53,15 +54,15 @@ def _classes(table: pd.DataFrame) -> np.ndarray:
     return classes if spread.notna().all() and spread.max() > 1e-10 else np.zeros_like(classes)
 
 
-def _of_objects(table: pd.DataFrame) -> Variance:
-    influence, classes = table.sum(axis=1) / table.shape[1], _classes(table)
+def _of_objects(table: pd.DataFrame, classes: np.ndarray) -> Variance:
+    influence = table.sum(axis=1) / table.shape[1]
     within = influence.groupby(classes).agg(["var", "size"])
     return added([Variance(size * variance, size - 1) for variance, size in within.to_numpy()])
 
 
-def _noise(table: pd.DataFrame) -> float:
+def _noise(table: pd.DataFrame, classes: np.ndarray) -> float:
     """What is left of an object's influence once its own level, and its class's in that seed, are taken out."""
-    classes = table.groupby(_classes(table))
-    sizes = classes.transform("count")
-    centred = (table - classes.transform("mean")) * np.sqrt(sizes / (sizes - 1).clip(lower=1))
+    by_class = table.groupby(classes)
+    sizes = by_class.transform("count")
+    centred = (table - by_class.transform("mean")) * np.sqrt(sizes / (sizes - 1).clip(lower=1))
     return float((centred.var(axis=1) * centred.count(axis=1)).sum() / table.shape[1] ** 2)

@@ -9,6 +9,7 @@ from toyshift.report.intervals import Estimate
 from toyshift.report.table import number
 
 SUPPORTED, CONTRADICTED, INCONCLUSIVE, NOT_TESTED = "supported", "contradicted", "inconclusive", "not tested"
+WITHHELD = "withheld"
 ERROR = 0.05
 MOST_SEEDS = 100  # past this, seeds are no practical remedy
 
@@ -17,12 +18,15 @@ MOST_SEEDS = 100  # past this, seeds are no practical remedy
 class Rule:
     kind: Literal["gain", "at least", "within"]
     margin: float
+    error: float = ERROR  # of the interval that must meet it
 
     def __str__(self) -> str:
-        margin = number(self.margin, "g")
-        return {"gain": f"above 0, reaching {margin}", "at least": f"above {margin}", "within": f"within ±{margin}"}[
-            self.kind
-        ]
+        words = {"gain": "above 0, reaching ", "at least": "above ", "within": "within ±"}[self.kind]
+        return words + number(self.margin, "g") + ("" if self.error == ERROR else f" at {1 - self.error:.0%}")
+
+    def slack(self, value: float) -> float:
+        """How far a value is on the right side of the margin."""
+        return self.margin - abs(value) if self.kind == "within" else value - self.margin
 
     def holds(self, low: float, high: float) -> bool:
         if self.kind == "within":
@@ -40,6 +44,7 @@ class Comparison:
     estimate: Estimate | None  # None where the study cannot make it
     rule: Rule
     unit: str = "points"
+    withheld: str = ""  # what it would take, where the estimate stands but can bear no verdict
 
     @property
     def made(self) -> bool:
@@ -49,6 +54,8 @@ class Comparison:
         """With `seeds`, the verdict to expect from that many, if the estimate and its spread stay as they are."""
         if not (estimate := self.estimate) or not self.made:
             return NOT_TESTED
+        if self.withheld:
+            return WITHHELD
         if len(estimate.seeds) < 2:
             return INCONCLUSIVE
 
@@ -58,7 +65,7 @@ class Comparison:
 
         if self.rule.fails(*bounds(ERROR / among)):  # any one can sink the claim, so they share the error
             return CONTRADICTED
-        return SUPPORTED if self.rule.holds(*bounds(ERROR)) else INCONCLUSIVE
+        return SUPPORTED if self.rule.holds(*bounds(self.rule.error)) else INCONCLUSIVE
 
 
 def verdicts(comparisons: Sequence[Comparison], seeds: int | None = None) -> list[str]:
@@ -69,14 +76,16 @@ def verdicts(comparisons: Sequence[Comparison], seeds: int | None = None) -> lis
 def verdict(comparisons: Sequence[Comparison], seeds: int | None = None) -> str:
     """Supported only if every comparison is, and contradicted if any is."""
     found = set(verdicts(comparisons, seeds)) or {NOT_TESTED}
-    if CONTRADICTED in found:
-        return CONTRADICTED
+    for decisive in (CONTRADICTED, WITHHELD):
+        if decisive in found:
+            return decisive
     return found.pop() if len(found) == 1 else INCONCLUSIVE
 
 
 def remedy(comparisons: Sequence[Comparison]) -> str:
-    """What would settle an inconclusive claim."""
-    made, needs = [each for each in comparisons if each.made], []
+    """What would settle a claim that is inconclusive or withheld."""
+    made = [each for each in comparisons if each.made]
+    needs = list(dict.fromkeys(each.withheld for each in made if each.withheld))
     if verdict(made) == INCONCLUSIVE:
         needs.append(_more_data(made))
     if absent := [each.name for each in comparisons if not each.made]:

@@ -36,6 +36,7 @@ class Study(BaseModel, frozen=True, extra="forbid"):
     tables: dict[Name, list[Name]]
     # Part of a study's tests, so one that never named it keeps the kind that it began with.
     intervals: Literal["summed", "crossed"] = "summed"
+    round: Literal[1, 2] = 1  # whose tests judge the claims
     analyses: dict[Name, str] | list[Name] = []  # for dvc.yaml
     slurm: dict[str, Any] = {}
     optional: Study | None = None  # more experiments on the same packs, which run only when they are named

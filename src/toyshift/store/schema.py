@@ -149,7 +149,7 @@ class Shifts(Section, frozen=True):
 class Audit(Section, frozen=True):
     other_layout: PlaneMetrics = PlaneMetrics()
     half_points: PlaneMetrics = PlaneMetrics()
-    scaled_neighbours: PlaneMetrics = PlaneMetrics()
+    other_neighbours: PlaneMetrics = PlaneMetrics()
     shifts: Shifts = Shifts()
 
 

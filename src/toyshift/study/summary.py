@@ -43,6 +43,6 @@ def _metrics(runs: Runs) -> dict[str, float | str]:
 
 def _loss(runs: Runs) -> pd.DataFrame:
     """The sum of the terms while the features learn."""
-    curves = pd.concat(run.read("runs", "curves.csv") for run in runs.each)
+    curves = pd.concat(run.curves for run in runs.each)
     terms = curves[(curves["phase"] != "probe") & ~curves["series"].str.endswith("accuracy")]
     return (terms.groupby("step")["value"].sum() / len(runs.each)).reset_index(name="loss")

@@ -1,0 +1,165 @@
+"""The second round's comparisons. Each is withheld if a run was still learning, or its margin is out of reach."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from toyshift.domains import DOMAINS, Domain
+from toyshift.report import comparisons
+from toyshift.report.alignment_tables import UNPRUNED
+from toyshift.report.comparisons import ASINH, MORE, MORE_OVERLAP, SIGNALS, Comparisons, cells, less, rivals
+from toyshift.report.convergence import still_needs
+from toyshift.report.intervals import Estimate, combined
+from toyshift.report.records import Records, Runs
+from toyshift.report.toddlernet_tables import NAMES, views
+from toyshift.report.verdicts import Comparison, Rule
+
+
+class Quantity(NamedTuple):
+    name: str
+    unit: str
+    of: Callable[[Runs], Estimate | None]
+    ceiling: Callable[[Runs], float]
+
+
+def accuracy(domain: Domain) -> Quantity:
+    return Quantity(f"{domain} accuracy", "points", lambda runs: runs.accuracy(domain), lambda _: 100)
+
+
+def _probed(name: str, score: str) -> Quantity:
+    return Quantity(name, "points", lambda runs: runs.probed(score), lambda _: 100)
+
+
+def _mixing(name: str, section: str) -> Quantity:
+    value = attrgetter(f"measure.{section}.class_mixing.value")
+    return Quantity(name, "mixing", lambda runs: runs.over_seeds(value), lambda _: 1)
+
+
+OVERLAP = Quantity(
+    "overlap",
+    ASINH,
+    lambda runs: Estimate(np.arcsinh(runs.values(attrgetter(f"measure.{UNPRUNED}")))),
+    lambda runs: math.asinh(runs.mean(attrgetter(f"measure.ceiling.{UNPRUNED}"))),
+)
+MIXING = _mixing("class mixing", "full_space")
+ASSIGNED_MIXING = _mixing("mixing of assigned pairs", "assigned_full_space")
+
+
+def _converged(comparison: Comparison, rows: Iterable[Runs]) -> Comparison:
+    return replace(comparison, withheld=next(filter(None, map(still_needs, rows)), comparison.withheld))
+
+
+def _difference(quantity: Quantity, runs: Runs, baseline: Runs, rule: Rule) -> Comparison:
+    base = quantity.of(baseline)
+    name = f"{quantity.name}, {runs.name} − {baseline.name}"
+    comparison = Comparison(name, less(quantity.of(runs), base), rule, quantity.unit)
+    if base and base.value + rule.margin > quantity.ceiling(baseline):
+        comparison = replace(comparison, withheld=f"room under the ceiling of {quantity.name}")
+    return _converged(comparison, [runs, baseline])
+
+
+def differences(
+    quantities: Iterable[Quantity], settings: Iterable[str], baselines: Iterable[str], rule: Rule
+) -> Callable[[Records], Comparisons]:
+    """Each of the settings less each of the baselines, in each quantity."""
+    return lambda study: (
+        _difference(quantity, runs, baseline, rule)
+        for runs in study.needed(*settings)
+        for baseline in study.needed(*baselines)
+        for quantity in quantities
+    )
+
+
+def joint_stays_apart(study: Records) -> Comparisons:
+    (joint,) = rows = study.needed("joint")
+    even = Estimate(np.full(len(joint.each), math.asinh(comparisons.EVEN_SPREAD)))
+    yield _converged(Comparison("an even spread − joint", less(even, OVERLAP.of(joint)), MORE_OVERLAP, ASINH), rows)
+
+
+def web_is_denser(study: Records) -> Comparisons:
+    rows = study.needed("joint", *SIGNALS)
+    for runs, ratios in zip(rows, comparisons.density_ratios(rows), strict=True):
+        name = f"web over toy density, {runs.name}"
+        yield _converged(Comparison(name, Estimate(ratios), comparisons.DENSER, "log₂"), [runs])
+
+
+def scrambled_labels_generalise(study: Records) -> Comparisons:
+    scrambled, joint = rows = study.needed("scrambled", "joint")
+    chance = Estimate(np.full(len(joint.each), 100 / len(joint.records[0].classes)))
+    for domain in DOMAINS:
+        true = joint.accuracy(domain)
+        lead = less(scrambled.accuracy(domain), true and combined([0.5, 0.5], [true, chance]))
+        yield _converged(Comparison(f"{domain} accuracy, scrambled − midway from chance to joint", lead, MORE), rows)
+
+
+def web_head_knows_toys(study: Records) -> Comparisons:
+    heads, web = rows = study.needed("two-heads", "web")
+    lead = less(heads.web_head_on_toys(), web.accuracy("toy"))
+    yield _converged(Comparison("toy accuracy, the web head of two-heads − web", lead, MORE), rows)
+
+
+def ranks_stably(metric: str) -> Callable[[Records], Comparisons]:
+    audits = comparisons.AUDITS | {"numbers of neighbours": attrgetter("measure.audit.other_neighbours")}
+
+    def compare(study: Records) -> Comparisons:
+        found = list(comparisons.keeps_its_ranking(study, metric, audits))
+        if metric == "overlap":
+            found += [comparisons.follows_shifts(study), comparisons.follows_mixing(study)]
+        return (_converged(each, study.needed(*study.params.measured)) for each in found)
+
+    return compare
+
+
+def supcon_wins(domain: Domain) -> Callable[[Records], Comparisons]:
+    return lambda study: (
+        _difference(accuracy(domain), supcon, plain, MORE) for each, supcon, plain in rivals(study) if each == domain
+    )
+
+
+def supcon_is_tighter(study: Records) -> Comparisons:
+    for domain, supcon, plain in rivals(study):
+        yield _difference(_probed("variance within classes", f"{domain}_within"), plain, supcon, MORE)
+
+
+def supcon_transfers_better(study: Records) -> Comparisons:
+    for domain, supcon, plain in rivals(study):
+        other = "web" if domain == "toy" else "toy"
+        yield _difference(_probed(f"{other} probe", f"{other}_probe"), supcon, plain, MORE)
+
+
+def toys_over_web(table: str, quantity: Quantity, rule: Rule) -> Callable[[Records], Comparisons]:
+    """Training on toys less training on the web, for each objective of a table."""
+
+    def compare(study: Records) -> Comparisons:
+        found = cells(study, table)
+        for objective in NAMES:
+            if (toys := found.get((objective, "toy"))) and (web := found.get((objective, "web"))):
+                yield _difference(quantity, toys, web, rule)
+
+    return compare
+
+
+OWN_ACCURACY = Quantity("accuracy", "points", lambda runs: runs.accuracy(runs.setting.domains[0]), lambda _: 100)
+SAME_VIEW = _probed("same view", "view_neighbour")
+
+
+def views_beat_objects(study: Records) -> Comparisons:
+    """From the most objects to the fewest at one number of images, for each doubling of the views."""
+    rows = study.needed(*study.params.tables.get("views", []))
+    for objective, grid in groupby(views(study, rows).rows, lambda cell: cell["objective"]):
+        gains, used = [], []
+        for _, line in groupby(grid, lambda cell: cell["images"]):
+            few, *others = line
+            if others:
+                share = 1 / math.log2(few["views"] / others[-1]["views"])
+                gains.append(combined([share, -share], [few["toy_accuracy"], others[-1]["toy_accuracy"]]))
+                used += [few["setting"], others[-1]["setting"]]
+        if gains:
+            name = f"twice the views of half the objects, with {NAMES[objective]}"
+            mean = combined([1 / len(gains)] * len(gains), gains)
+            yield _converged(Comparison(name, mean, comparisons.MORE_PER_DOUBLING), study.needed(*used))

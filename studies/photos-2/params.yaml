@@ -1,0 +1,47 @@
+# The second round of `photos`: every toy is tested three times, and training is twice as long.
+study: photos-2
+title: ETH-80 toys and CIFAR photos, second round
+root: ../..
+seeds: [10, 11, 12, 13, 14, 15, 16, 17, 18, 19]
+intervals: crossed
+round: 2
+
+packs:
+  toy: {source: photos, domain: toy, size: 32}
+  web: {source: photos, domain: web, size: 32}
+
+recipes:
+  main: {width: 16, stem: 3x3-stride-2, steps: 2400, batch: 64, warmup: 0.05, evaluations: 5, curve_images: 100,
+         points: 205, threads: 1}
+  search: {grid: {learning_rate: [0.005, 0.01, 0.02, 0.04]}, shared: true}
+
+settings:
+  toy: {recipe: {from: main}, domains: [toy], split: rotated, search: {from: search}}
+  web: {recipe: {from: main}, domains: [web], split: rotated, search: {from: search}}
+  joint: {recipe: {from: main}, split: rotated, search: {from: search}}
+  aligned: {recipe: {from: main}, alignment: global, split: rotated, search: {from: search}}
+  class-aligned: {recipe: {from: main}, alignment: class, split: rotated, search: {from: search}}
+  diverged: {recipe: {from: main}, alignment: diverged, split: rotated, search: {from: search}}
+  class-diverged: {recipe: {from: main}, labels: different, split: rotated, search: {from: search}}
+  scrambled: {recipe: {from: main}, labels: scrambled, split: rotated, search: {from: search}}
+  scrambled-aligned: {recipe: {from: main}, labels: scrambled, alignment: global, split: rotated, search: {from: search}}
+  scrambled-class-aligned: {recipe: {from: main}, labels: scrambled, alignment: class, split: rotated, search: {from: search}}
+  two-heads: {recipe: {from: main}, labels: two-heads, split: rotated, search: {from: search}}
+  two-heads-aligned: {recipe: {from: main}, labels: two-heads, alignment: global, split: rotated, search: {from: search}}
+
+tables:
+  experiment1: [toy, web, joint, aligned, class-aligned, diverged, class-diverged]
+  experiment2: [scrambled, scrambled-aligned, scrambled-class-aligned]
+  experiment3: [two-heads, two-heads-aligned]
+
+measured: [toy, web, joint, aligned, class-aligned, diverged, class-diverged,
+           scrambled, scrambled-aligned, scrambled-class-aligned, two-heads, two-heads-aligned]
+measure:
+  neighbours: 27  # 13% of a cluster, as 200 are of the paper's 1,500
+  test_cap: 82  # the paper's layouts have two test points to five training points
+  epochs: 200  # as UMAP takes at the paper's scale
+  seeds: [0, 1, 2]
+  shuffle_folds: true
+  audited: [toy, web, joint, aligned, class-aligned, diverged, class-diverged]
+probed: []
+probe: {tsne_points: 1000}
