@@ -33,6 +33,8 @@ VALUES = {
     "two-heads": ((55, -1, 0.40), (60, -3, 0.4)),
     "two-heads-aligned": ((65, 0, 0.45), (58, -6, 0.45)),
 }
+# Where the signal is ignored, its pairs mix as with no signal. Global alignment differs from both.
+ASSIGNED = {"scrambled": (0.35, 0.1), "scrambled-aligned": (0.05, 0.7), "scrambled-class-aligned": (0.35, 0.6)}
 
 
 def write(folder, true=True, **changes):
@@ -57,7 +59,7 @@ def write(folder, true=True, **changes):
                 "density": {key: [each] * 3 for key, each in density.items()},
             },
             "full_space": {"class_mixing": {"value": mixing}},
-            "assigned_full_space": {"class_mixing": {"value": 0.3 if true else mixing}},
+            "assigned_full_space": {"class_mixing": {"value": ASSIGNED.get(name, (0, 0))[not true]}},
             "audit": dict.fromkeys(("other_layout", "half_points", "other_neighbours"), again) | {"shifts": shifts},
         }
 
@@ -101,10 +103,10 @@ def test_true_statements_are_supported_with_their_known_effects(true_study):
     wanted = {"1a": [2, 2, -1, -1, 0, 0, 0, 0], "2a": [30, 32, 29, 30, 30], "4": [1] * 5, "6b": [0], "B": [-1, -1]}
     wanted |= {"1b": wanted["1a"], "2b": wanted["2a"], "3a": [asinh(1) + asinh(8), asinh(0.5) + asinh(8)]}
     wanted |= {"3b": [asinh(48) - asinh(8), asinh(38) - asinh(8)], "3c": [asinh(8) - asinh(math.log(4))]}
-    wanted |= {"5": [69 - (70 + 50) / 2] * 2, "6a": [asinh(20) - asinh(5)], "7a": [15], "7b": [10]}
+    wanted |= {"5": [69 - (70 + 50) / 2] * 4, "6a": [asinh(20) - asinh(5)], "7a": [15], "7b": [10]}
     wanted |= {"7c": [asinh(8) - asinh(1)], "9a": [16], "9b": [16], "10": [36, 36], "11": [8, 8], "12": [10, 10]}
     wanted |= {"13": [20, 20], "A": [0.4, 0.3], "C": [100 - 30], "D": [1] * 6, "E": [1] * 4}
-    wanted |= {"F": [36, 36], "G": [10, 10]}
+    wanted |= {"F": [36, 36], "G": [10, 10], "H": [0.3]}
     assert wanted.keys() == TESTS.keys()
     for number, effects in wanted.items():
         finding = judge(TESTS[number], true_study)
@@ -136,11 +138,22 @@ def test_no_verdict_rests_on_a_run_that_is_not_seen_to_converge(tmp_path, values
     assert (finding.remedy, finding.effect.split()[0]) == (need, "+10.0")
 
 
-def test_no_verdict_rests_on_a_margin_beyond_the_ceiling(tmp_path):
-    for path in write(tmp_path).glob("results/*/measures/joint-*/record.json"):
-        path.write_text(json.dumps(json.loads(path.read_text()) | {"ceiling": {made_up.UNPRUNED: -5.5}}))
-    assert withheld(tmp_path) == {"3a", "7c"}  # asinh(8) - asinh(5.5) is 0.37, under the margin of 0.5
-    assert judge(TESTS["3a"], load(tmp_path)).remedy == "room under the ceiling of overlap"
+def lower_the_ceiling(folder, overlap):
+    for path in folder.glob("results/*/measures/joint-*/record.json"):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"ceiling": {made_up.UNPRUNED: overlap}}))
+
+
+@pytest.mark.parametrize("ceiling", [-5.5, None])  # asinh(8) - asinh(5.5) is 0.37, under the margin of 0.5
+def test_no_verdict_rests_on_a_margin_beyond_the_ceiling(tmp_path, ceiling):
+    lower_the_ceiling(write(tmp_path), ceiling)
+    assert withheld(tmp_path) == {"3a", "7c"}
+    assert judge(TESTS["3a"], load(tmp_path)).remedy == "room under the ceiling"
+
+
+@pytest.mark.parametrize(("rule", "found"), [(Rule("gain", 1), "CCWW"), (Rule("within", 5), "CWWW")])
+def test_a_ceiling_does_not_excuse_a_fall(rule, found):
+    each = [verdict([Comparison("", around(value, 0.1), rule, out_of_reach=True)]) for value in (-9, -2, 0.5, 9)]
+    assert "".join(word[0] for word in each).upper() == found
 
 
 def test_equivalence_takes_the_90_percent_interval():
@@ -164,7 +177,7 @@ def test_each_study_is_judged_by_its_own_round(true_study, tmp_path):
     assert second[4].split()[:3] == ["1a", "Accuracy", "is"]
     assert second[5].split() == ["supported"]
     assert "questions" not in tables.available(load(tmp_path))
-    assert tables.build(true_study, "questions").data["number"].tolist() == list("ABCDEFG")
+    assert tables.build(true_study, "questions").data["number"].tolist() == list("ABCDEFGH")
 
 
 def test_the_curves_are_read_at_each_fifth(tmp_path):

@@ -43,11 +43,13 @@ class Finding:
 
     @property
     def effect(self) -> str:
-        """That of the comparison which is furthest from meeting its rule."""
+        """Of the comparisons that gave the verdict, the one that is furthest from meeting its rule."""
         made = [(each, each.estimate) for each in self.comparisons if each.estimate and each.made]
-        if not made:
+        found = verdicts([each for each, _ in made])
+        deciding = [pair for pair, own in zip(made, found, strict=True) if own == self.verdict] or made
+        if not deciding:
             return ""
-        worst, estimate = min(made, key=lambda pair: pair[0].rule.slack(pair[1].value))
+        worst, estimate = min(deciding, key=lambda pair: pair[0].rule.slack(pair[1].value))
         return f"{shown(estimate, '+.1f' if worst.unit == 'points' else '+.2f')} {worst.unit}"
 
     @property

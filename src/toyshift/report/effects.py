@@ -1,9 +1,9 @@
 """The second round's comparisons. Each is withheld if a run was still learning, or its margin is out of reach."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, product
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -51,20 +51,19 @@ ASSIGNED_MIXING = _mixing("mixing of assigned pairs", "assigned_full_space")
 
 
 def _converged(comparison: Comparison, rows: Iterable[Runs]) -> Comparison:
-    return replace(comparison, withheld=next(filter(None, map(still_needs, rows)), comparison.withheld))
+    return replace(comparison, unfinished=next(filter(None, map(still_needs, rows)), ""))
 
 
 def _difference(quantity: Quantity, runs: Runs, baseline: Runs, rule: Rule) -> Comparison:
     base = quantity.of(baseline)
     name = f"{quantity.name}, {runs.name} − {baseline.name}"
-    comparison = Comparison(name, less(quantity.of(runs), base), rule, quantity.unit)
-    if base and base.value + rule.margin > quantity.ceiling(baseline):
-        comparison = replace(comparison, withheld=f"room under the ceiling of {quantity.name}")
+    has_room = base is None or base.value + rule.margin <= quantity.ceiling(baseline)  # false for an unknown ceiling
+    comparison = Comparison(name, less(quantity.of(runs), base), rule, quantity.unit, out_of_reach=not has_room)
     return _converged(comparison, [runs, baseline])
 
 
 def differences(
-    quantities: Iterable[Quantity], settings: Iterable[str], baselines: Iterable[str], rule: Rule
+    quantities: Sequence[Quantity], settings: Sequence[str], baselines: Sequence[str], rule: Rule
 ) -> Callable[[Records], Comparisons]:
     """Each of the settings less each of the baselines, in each quantity."""
     return lambda study: (
@@ -89,12 +88,13 @@ def web_is_denser(study: Records) -> Comparisons:
 
 
 def scrambled_labels_generalise(study: Records) -> Comparisons:
-    scrambled, joint = rows = study.needed("scrambled", "joint")
+    joint, *scrambled = study.needed("joint", "scrambled", "scrambled-aligned")
     chance = Estimate(np.full(len(joint.each), 100 / len(joint.records[0].classes)))
-    for domain in DOMAINS:
+    for runs, domain in product(scrambled, DOMAINS):
         true = joint.accuracy(domain)
-        lead = less(scrambled.accuracy(domain), true and combined([0.5, 0.5], [true, chance]))
-        yield _converged(Comparison(f"{domain} accuracy, scrambled − midway from chance to joint", lead, MORE), rows)
+        lead = less(runs.accuracy(domain), true and combined([0.5, 0.5], [true, chance]))
+        name = f"{domain} accuracy, {runs.name} − midway from chance to joint"
+        yield _converged(Comparison(name, lead, MORE), [runs, joint])
 
 
 def web_head_knows_toys(study: Records) -> Comparisons:
@@ -137,9 +137,11 @@ def toys_over_web(table: str, quantity: Quantity, rule: Rule) -> Callable[[Recor
 
     def compare(study: Records) -> Comparisons:
         found = cells(study, table)
-        for objective in NAMES:
-            if (toys := found.get((objective, "toy"))) and (web := found.get((objective, "web"))):
-                yield _difference(quantity, toys, web, rule)
+        for objective, name in NAMES.items():
+            toys, web = (found.get((objective, domain)) for domain in DOMAINS)
+            yield (
+                _difference(quantity, toys, web, rule) if toys and web else Comparison(f"both with {name}", None, rule)
+            )
 
     return compare
 

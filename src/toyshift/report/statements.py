@@ -5,11 +5,13 @@ from collections.abc import Callable
 from toyshift.domains import DOMAINS
 from toyshift.report import effects, published
 from toyshift.report.alignment_tables import UNPRUNED
-from toyshift.report.comparisons import ABOVE_CHANCE, MORE, MORE_OVERLAP, NO_WORSE, SIGNALS, Claim
+from toyshift.report.comparisons import MORE, MORE_OVERLAP, NO_WORSE, SIGNALS, Claim
 from toyshift.report.effects import ASSIGNED_MIXING, MIXING, OVERLAP, accuracy, differences
 from toyshift.report.verdicts import Rule
 
 SAME_ACCURACY = Rule("within", 5, error=0.1)  # two one-sided tests at 5%
+NO_DROP = Rule("at least", -5, error=0.1)  # the lower of them
+MORE_BY_VIEW = Rule("gain", 5)
 SAME_MIXING = Rule("within", 0.1, error=0.1)
 MORE_MIXING = Rule("gain", 0.1)
 
@@ -49,7 +51,7 @@ STATEMENTS = (
         "No signal causes a major drop in accuracy",
         "The same differences, on one side.",
         _accuracies(SIGNALS, "joint"),
-        differences(BOTH, SIGNALS, ["joint"], NO_WORSE),
+        differences(BOTH, SIGNALS, ["joint"], NO_DROP),
     ),
     Claim(
         "2a",
@@ -96,8 +98,8 @@ STATEMENTS = (
     Claim(
         "5",
         "Scrambled labels generalise to unseen images",
-        "Accuracy on them is nearer to that of joint training than to chance, in each domain.",
-        _accuracies(("scrambled",), "joint"),
+        "Accuracy on them is nearer to that of joint training than to chance, with and without global alignment.",
+        _accuracies(("scrambled", "scrambled-aligned"), "joint"),
         effects.scrambled_labels_generalise,
     ),
     Claim(
@@ -110,9 +112,9 @@ STATEMENTS = (
     Claim(
         "6b",
         "The network ignores that signal",
-        "What class alignment adds to global alignment, in the mixing of the pairs that it pulls together.",
+        "Class alignment against none, in the mixing of the pairs that it pulls together.",
         lambda: "Inferred from 6a. Those pairs are not measured.",
-        differences([ASSIGNED_MIXING], ["scrambled-class-aligned"], ["scrambled-aligned"], SAME_MIXING),
+        differences([ASSIGNED_MIXING], ["scrambled-class-aligned"], ["scrambled"], SAME_MIXING),
     ),
     Claim(
         "7a",
@@ -131,7 +133,7 @@ STATEMENTS = (
     Claim(
         "7c",
         "Two heads give more overlap than one",
-        "Two heads against plain joint training.",
+        "Against plain joint training, though the paper's words may take in its single-domain networks too.",
         _overlaps(("two-heads",), "joint"),
         differences([OVERLAP], ["two-heads"], ["joint"], MORE_OVERLAP),
     ),
@@ -178,7 +180,7 @@ STATEMENTS = (
         "Training on toys groups features by viewpoint",
         "How often an unseen toy's nearest image of another toy shows the same view, against training on the web.",
         lambda: "t-SNE plots of both. Viewpoint is not measured.",
-        effects.toys_over_web("objectives", effects.SAME_VIEW, ABOVE_CHANCE),
+        effects.toys_over_web("objectives", effects.SAME_VIEW, MORE_BY_VIEW),
     ),
 )
 
@@ -231,5 +233,12 @@ QUESTIONS = (
         "A linear probe there, at equal compute.",
         _not_asked,
         effects.supcon_transfers_better,
+    ),
+    Claim(
+        "H",
+        "Class alignment mixes the pairs that share a scrambled label more than global alignment does",
+        "Their class mixing, under each of the two.",
+        _not_asked,
+        differences([ASSIGNED_MIXING], ["scrambled-class-aligned"], ["scrambled-aligned"], MORE_MIXING),
     ),
 )

@@ -44,7 +44,8 @@ class Comparison:
     estimate: Estimate | None  # None where the study cannot make it
     rule: Rule
     unit: str = "points"
-    withheld: str = ""  # what it would take, where the estimate stands but can bear no verdict
+    unfinished: str = ""  # what its runs lack, if they are not seen to have stopped learning
+    out_of_reach: bool = False  # the margin lies above the quantity's ceiling
 
     @property
     def made(self) -> bool:
@@ -54,7 +55,7 @@ class Comparison:
         """With `seeds`, the verdict to expect from that many, if the estimate and its spread stay as they are."""
         if not (estimate := self.estimate) or not self.made:
             return NOT_TESTED
-        if self.withheld:
+        if self.unfinished:
             return WITHHELD
         if len(estimate.seeds) < 2:
             return INCONCLUSIVE
@@ -63,7 +64,10 @@ class Comparison:
             reach = estimate.reach(1 - error, seeds or len(estimate.seeds))
             return estimate.value - reach, estimate.value + reach
 
-        if self.rule.fails(*bounds(ERROR / among)):  # any one can sink the claim, so they share the error
+        low, high = bounds(ERROR / among)  # any one can sink the claim, so they share the error
+        if self.out_of_reach:  # a ceiling can hide a rise, but cannot cause a fall
+            return CONTRADICTED if high < 0 and self.rule.fails(low, high) else WITHHELD
+        if self.rule.fails(low, high):
             return CONTRADICTED
         return SUPPORTED if self.rule.holds(*bounds(self.rule.error)) else INCONCLUSIVE
 
@@ -85,7 +89,9 @@ def verdict(comparisons: Sequence[Comparison], seeds: int | None = None) -> str:
 def remedy(comparisons: Sequence[Comparison]) -> str:
     """What would settle a claim that is inconclusive or withheld."""
     made = [each for each in comparisons if each.made]
-    needs = list(dict.fromkeys(each.withheld for each in made if each.withheld))
+    needs = list(dict.fromkeys(each.unfinished for each in made if each.unfinished))
+    if any(each.out_of_reach for each in made):
+        needs.append("room under the ceiling")
     if verdict(made) == INCONCLUSIVE:
         needs.append(_more_data(made))
     if absent := [each.name for each in comparisons if not each.made]:
