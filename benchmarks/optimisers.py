@@ -24,11 +24,8 @@ OBJECTIVES = {
     "cross-entropy": {"batch": 128},
     "supcon": {"batch": 64, "temperature": 0.1, "probe_steps": 100, "probe_learning_rate": 1.0},
 }
-# Adam's are the choices of the studies' own searches, and Muon's those of pilots. All of those had seed 0.
-RATES = {
-    "cross-entropy": {"adam": 0.01, "muon": 0.1},
-    "supcon": {"adam": 0.003, "muon": 0.05},
-}
+# Adam's are the choices of the studies' own searches, and Muon's comes from pilots. All of those had seed 0.
+RATES = {"cross-entropy": {"adam": 0.01, "muon": 0.05}, "supcon": {"adam": 0.003, "muon": 0.05}}
 
 
 def side_by_side(name, pack, objective, seed, steps, states):

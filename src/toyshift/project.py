@@ -7,7 +7,7 @@ from toyshift.errors import UserError
 from toyshift.files import read_yaml
 
 ROOT_STUDY = "demo"
-STAND_INS = ("photos", "world", ROOT_STUDY)
+STAND_INS = ("photos", "world", "photos-2", "world-2", ROOT_STUDY)
 OWN_STUDY = "own"  # the name that `toyshift study` gives
 
 
