@@ -140,7 +140,7 @@ def test_other_rows_are_not_paired_and_other_classes_not_ranked(make_table):
 
 
 def test_noisy_copies_differ_only_by_chance(make_table):
-    """benchmarks/coverage.py does this with more trials."""
+    """benchmarks/ranking.py does this with more trials."""
     tables = [make_table(classes=3, size=30, apart=0.8, seed=seed) for seed in range(20)]
     copies = ({name: noisy(table, 0.5, (seed, ord(name))) for name in "ab"} for seed, table in enumerate(tables))
     second = pd.concat(toyshift.compare(models, umap=False).to_frame().query("rank == 2") for models in copies)

@@ -1,6 +1,6 @@
 """How often the 95% interval of `compare` covers zero, for two noisy copies of one model.
 
-python benchmarks/coverage.py [TRIALS]
+python benchmarks/ranking.py [TRIALS]
 """
 
 import sys
