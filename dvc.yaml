@@ -89,12 +89,16 @@ stages:
         - results/photos
         - results/world
         - results/cifar10
-        - results/cifar10-short
+        - results/cifar10-budget
+        - results/photos-2
+        - results/world-2
         - results/toybox
         - studies/photos/params.yaml
         - studies/world/params.yaml
         - studies/cifar10/params.yaml
-        - studies/cifar10-short/params.yaml
+        - studies/cifar10-budget/params.yaml
+        - studies/photos-2/params.yaml
+        - studies/world-2/params.yaml
         - studies/toybox/params.yaml
       outs:
         - paper/generated/${key}:

@@ -19,7 +19,7 @@ LOOKS = {
     "photos": (RED, "o"),
     "world": (BLUE, "s"),
     "cifar10": (GREEN, "^"),
-    "cifar10-short": (PURPLE, "v"),
+    "cifar10-budget": (PURPLE, "v"),
 }
 
 

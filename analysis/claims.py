@@ -10,10 +10,11 @@ from _notebook import quote, show_rows, studies
 
 from toyshift.report.claim_tables import judge
 from toyshift.report.claims import CLAIMS
+from toyshift.report.statements import QUESTIONS, STATEMENTS
 from toyshift.report.table import shown
 from toyshift.report.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 
-begun = {name: study for name, study in studies().items() if study.begun}
+begun = {name: study for name, study in studies().items() if study.begun and study.params.round == 1}
 findings = {claim.number: {name: judge(claim, study) for name, study in begun.items()} for claim in CLAIMS}
 with_toys = [name for name, study in begun.items() if "toy" in study.params.packs]
 
@@ -28,7 +29,7 @@ show_rows(
 )
 
 # %% [markdown]
-# `toyshift table claims` prints these, with the studies on CIFAR-10 too. This is what each test compares, and what the
+# `toyshift table claims` prints these, with `cifar10` too. This is what each test compares, and what the
 # papers offer for it.
 
 # %%
@@ -53,6 +54,28 @@ for name in begun:
     )
 
 # %% [markdown]
+# ## The second round
+#
+# With those records as a pilot, we split the claims into single statements, gave them the papers' own controls, and set
+# our own questions (the letters) apart. These tests judge only runs that were made after them, with fresh seeds. A cell
+# gives the effect, and then the verdict. Most have no such runs yet.
+
+# %%
+# | label: second
+second = {name: study for name, study in studies().items() if study.begun and study.params.round == 2}
+retested = {c.number: {name: judge(c, study) for name, study in second.items()} for c in (*STATEMENTS, *QUESTIONS)}
+show_rows(
+    [
+        {"Statement": f"{claim.number}. {claim.statement}", "Test": claim.test}
+        | {
+            name: f"{each.effect}: {each.verdict}" if each.effect else "–"
+            for name, each in retested[claim.number].items()
+        }
+        for claim in (*STATEMENTS, *QUESTIONS)
+    ]
+)
+
+# %% [markdown]
 # ## The verdicts that the article states
 
 # %%
@@ -68,4 +91,5 @@ def stated(name):
     return found | {"overlap_ranks_well": bool(ranks) and min(ranks) > 0.7}
 
 
-quote("claims", {name: stated(name) for name in with_toys})
+again = {name: {f"{retested[number][name].verdict}_{number}": True for number in ("9a", "12")} for name in second}
+quote("claims", {name: stated(name) for name in with_toys} | again)

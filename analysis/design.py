@@ -20,13 +20,14 @@ from toyshift.report.style import BLUE, GREEN, GREY, ORANGE, RED, WIDTH
 
 def scale(study):
     params = study.params
-    recipe = params.settings[next(iter(params.tables.values()))[0]].recipe
+    recipes = [params.settings[name].recipe for name in next(iter(params.tables.values()))]
+    steps = sorted(recipe.steps for recipe in recipes)
     runs = [run for row in study.rows_of(params.settings) for run in row.each]
     return {
         "Study": study.name,
         "Pixels": next(iter(params.packs.values())).get("size", "–"),
-        "Width": recipe.width,
-        "Steps": f"{recipe.steps:,}",
+        "Width": recipes[0].width,
+        "Steps": f"{steps[0]:,}" if steps[0] == steps[-1] else f"{steps[0]:,} to {steps[-1]:,}",
         "Seeds": len(params.seeds),
         "Runs recorded": f"{sum(run.exists for run in runs)} of {len(runs)}",
     }
@@ -49,9 +50,8 @@ show_table("design", next(iter(recorded("design")), "demo"))
 # %% [markdown]
 # ## The searches
 #
-# Learning rates were chosen on validation data. A choice at the edge of its grid may not be the best rate. On CIFAR-10
-# the searches belong to short pilots, and the full runs' rates are set in `params.yaml`: in `cifar10-short`, the
-# highest within half a point of the best.
+# Learning rates were chosen on validation data. A choice at the edge of its grid may not be the best rate. The longest
+# runs on CIFAR-10 have no search: their rates follow from those of shorter ones, and are set in `params.yaml`.
 
 # %%
 # | label: search

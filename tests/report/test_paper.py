@@ -206,7 +206,11 @@ def test_the_readme_quotes_the_records():
         *("replication.photos.rho", "replication.photos.largest", "scrambled.photos.assigned"),
         *("scarce.photos.none", "scarce.world.none"),
         *("scrambled.photos.true_pairs", "views.world.objects", "views.world.views"),
-        *("objectives.cifar10.plain", "objectives.cifar10.supcon", "objectives.cifar10-short.gap"),
+        *(
+            "objectives.cifar10.plain",
+            "objectives.cifar10.supcon",
+        ),
+        *("objectives.cifar10-budget.gap_1", "objectives.cifar10-budget.gap_16"),
     ):
         notebook, study, key = path.split(".")
         assert values(ROOT / "paper" / "generated", notebook)[study][key].split()[0].lstrip("+−") in findings

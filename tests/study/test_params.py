@@ -25,7 +25,7 @@ def test_every_study_has_the_one_pipeline_and_nothing_that_defeats_dvc(name):
     assert set(study.settings) == searches | {setting for table in study.tables.values() for setting in table}
 
 
-@pytest.mark.parametrize("name", ["photos", "world", "cifar10", "cifar10-short"])
+@pytest.mark.parametrize("name", ["photos", "world", "cifar10", "cifar10-budget"])
 def test_the_records_in_git_are_current_and_summarised(name):
     records = load(name)
     rows = records.rows_of(records.params.settings)

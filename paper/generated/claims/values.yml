@@ -28,6 +28,10 @@
    "contradicted": "5",
    "overlap_ranks_well": true
   },
+  "cifar10-budget": {
+   "contradicted_9a": true,
+   "supported_12": true
+  },
   "first": {
    "inconclusive_1": true,
    "inconclusive_5": true,
@@ -66,7 +70,9 @@
    "inconclusive_8": false,
    "contradicted_11": true,
    "supported_13": true,
-   "overlap_ranks_well": true
+   "overlap_ranks_well": true,
+   "contradicted_9a": true,
+   "supported_12": true
   }
  }
 }

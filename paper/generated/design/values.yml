@@ -12,12 +12,20 @@
    "seeds": "4",
    "begun": true
   },
+  "photos-2": {
+   "seeds": "10",
+   "begun": false
+  },
+  "world-2": {
+   "seeds": "6",
+   "begun": false
+  },
   "cifar10": {
    "seeds": "1",
    "begun": true
   },
-  "cifar10-short": {
-   "seeds": "2",
+  "cifar10-budget": {
+   "seeds": "3",
    "begun": true
   },
   "first": {

@@ -6,7 +6,8 @@
    "gap": "−10.4 [−13.7, −7.1]",
    "published": "+2.0",
    "trails": true,
-   "tighter": "+11.8 [+8.9, +14.6]",
+   "tighter": "11.8 [8.9, 14.6]",
+   "looser": false,
    "view_control": "−8.7 [−11.8, −5.7]",
    "toys_group_more": false,
    "toys_group_less": true
@@ -17,7 +18,8 @@
    "gap": "−16.9 [−21.4, −12.4]",
    "published": "+2.0",
    "trails": true,
-   "tighter": "+4.9 [+2.8, +7.1]",
+   "tighter": "4.9 [2.8, 7.1]",
+   "looser": false,
    "view_control": "+8.2 [+4.7, +11.8]",
    "toys_group_more": true,
    "toys_group_less": false
@@ -29,15 +31,22 @@
    "published": "+2.0",
    "trails": true,
    "tighter": "−4.6 [−5.0, −4.2]",
-   "narrows": true
+   "looser": true
   },
-  "cifar10-short": {
-   "plain": "82.6",
-   "supcon": "70.0",
-   "gap": "−12.6 [−14.2, −10.9]",
+  "cifar10-budget": {
+   "plain": "85.5",
+   "supcon": "81.9",
+   "gap": "−3.6 [−4.1, −3.2]",
    "published": "+2.0",
    "trails": true,
-   "tighter": "+5.9 [+0.3, +11.4]"
+   "tighter": "12.6 [12.0, 13.2]",
+   "looser": false,
+   "gap_1": "−17.7 [−18.5, −16.9]",
+   "gap_4": "−12.0 [−14.1, −10.0]",
+   "gap_16": "−3.6 [−4.1, −3.2]",
+   "narrows": true,
+   "last_step": "+14.8 [+11.9, +17.7]",
+   "still_gains": true
   },
   "first": {
    "plain": "74.0",
@@ -45,7 +54,8 @@
    "gap": "−10.4 [−13.7, −7.1]",
    "published": "+2.0",
    "trails": true,
-   "tighter": "+11.8 [+8.9, +14.6]",
+   "tighter": "11.8 [8.9, 14.6]",
+   "looser": false,
    "view_control": "−8.7 [−11.8, −5.7]",
    "toys_group_more": false,
    "toys_group_less": true
@@ -56,16 +66,19 @@
    "gap": "−16.9 [−21.4, −12.4]",
    "published": "+2.0",
    "trails": true,
-   "tighter": "+4.9 [+2.8, +7.1]",
+   "tighter": "4.9 [2.8, 7.1]",
+   "looser": false,
    "view_control": "+8.2 [+4.7, +11.8]",
    "toys_group_more": true,
    "toys_group_less": false
   },
   "all": {
    "trails": true,
+   "looser": false,
    "toys_group_more": false,
    "toys_group_less": false,
-   "narrows": true
+   "narrows": true,
+   "still_gains": true
   }
  }
 }
