@@ -26,7 +26,8 @@ show_table("objectives")
 # ## The gap against compute
 #
 # The table `budget` holds the data, the network, the augmentation and the optimiser still, and gives both objectives
-# 1, 4 and 16 times the steps. Only its points are joined in the figure. The other studies differ in more than compute.
+# 1, 4 and 16 times the steps, each at its own learning rate. Only its points are joined in the figure, since the other
+# studies differ in more.
 
 # %%
 # | label: budget
