@@ -100,9 +100,9 @@ show_table("convergence", *ladders)
 # ## How to read it
 #
 # `gap` is SupCon's web accuracy less cross-entropy's, and `gap_4` the same at four times the least compute.
-# `last_step` is what SupCon gains from the last fourfold step. `tighter` is how much smaller its share of variance
-# within classes is, on the web. `view_control` is how much more toy-trained features group by view than web-trained
-# ones do, with cross-entropy; we added that comparison after seeing the records.
+# `plain_gain` and `supcon_gain` come from the last fourfold increase. `tighter` is how much smaller SupCon's share of
+# variance within classes is, on the web. `view_control` is how much more toy-trained features group by view than
+# web-trained ones do, with cross-entropy; we added that comparison after seeing the records.
 
 
 # %%
@@ -119,8 +119,8 @@ def findings(study):
     if ladder := ladders.get(study.name):
         found |= {f"gap_{rung['times']:g}": rung["gap"] for rung in ladder}
         found["narrows"] = all((more["gap"] - less["gap"]).sign == 1 for less, more in pairwise(ladder))
-        found["last_step"] = ladder[-1]["supcon"] - ladder[-2]["supcon"]
-        found["still_gains"] = found["last_step"].sign == 1
+        gains = [ladder[-1][objective] - ladder[-2][objective] for objective in NAMES]
+        found |= {"plain_gain": gains[0], "supcon_gain": gains[1], "still_gain": all(gain.sign == 1 for gain in gains)}
     return found
 
 

@@ -20,7 +20,7 @@ settings:
   ce-4: {recipe: {from: ce, steps: 1600}, domains: [web], search: {grid: {learning_rate: [0.025, 0.05, 0.1, 0.2]}}}
   supcon-1: {recipe: {from: supcon, steps: 400}, objective: supcon, domains: [web], search: {grid: {learning_rate: [0.0125, 0.025, 0.05, 0.1]}}}
   supcon-4: {recipe: {from: supcon, steps: 1600}, objective: supcon, domains: [web], search: {grid: {learning_rate: [0.025, 0.05, 0.1]}}}
-  # Half the rates chosen at 1,600 steps, since the best rate falls as runs get longer.
+  # Half the rates chosen at 1,600 steps, since cross-entropy's best rate halved from 400 steps to those.
   ce-16: {recipe: {from: ce, steps: 6400, learning_rate: 0.025, points: 500}, domains: [web]}
   supcon-16: {recipe: {from: supcon, steps: 6400, learning_rate: 0.025, points: 500}, objective: supcon, domains: [web]}
 

@@ -37,13 +37,19 @@ VALUES = {
 ASSIGNED = {"scrambled": (0.35, 0.1), "scrambled-aligned": (0.05, 0.7), "scrambled-class-aligned": (0.35, 0.6)}
 
 
+def watched(row):
+    return row | {"recipe": row.get("recipe", {}) | {"evaluations": 5, "curve_images": 10}}
+
+
 def write(folder, true=True, **changes):
     def accuracy(setting, domain, seed):
         if setting.objects:
             return round(50 + sign * 4 * math.log2(setting.views / setting.objects))
         if setting.recipe.batch < 128:
             return 50 + sign * ((8 if setting.objective == "supcon" else -8) + (18 if domain == "toy" else -18))
-        return next(VALUES[name][not true][0] for name, row in TWELVE.items() if setting == type(setting)(**row))
+        return next(
+            VALUES[name][not true][0] for name, row in TWELVE.items() if setting == type(setting)(**watched(row))
+        )
 
     def measure(study, name, seed):
         (_, overlap, mixing), place = VALUES[name][not true], list(VALUES).index(name)
@@ -70,6 +76,7 @@ def write(folder, true=True, **changes):
 
     sign = 1 if true else -1
     listed = {"experiment1": TWELVE} | {name: made_up.TABLES[name] for name in ("toddlernet", "objectives", "views")}
+    listed = {table: {name: watched(row) for name, row in rows.items()} for table, rows in listed.items()}
     options = {"round": 2, "measure": {"audited": list(TWELVE)}} | changes
     made_up.write_study(folder, listed, range(3), accuracy, measure, probes, **options)
     for run in (folder / "results/made-up/runs").iterdir():
@@ -125,9 +132,9 @@ def withheld(folder):
 @pytest.mark.parametrize(
     ("values", "phase", "need"),
     [
-        ([10, 40, 60, 66, 69.5], "network", "longer training"),
-        ([69.5], "network", "curves of held-out accuracy"),
-        ([10, 40, 60, 68, 69.5], "probe", "curves of held-out accuracy"),
+        ([10, 40, 60, 66, 69.5], "network", "longer training of"),
+        ([69.5], "network", "curves of held-out accuracy for"),
+        ([10, 40, 60, 68, 69.5], "probe", "curves of held-out accuracy for"),
     ],
 )
 def test_no_verdict_rests_on_a_run_that_is_not_seen_to_converge(tmp_path, values, phase, need):
@@ -135,7 +142,7 @@ def test_no_verdict_rests_on_a_run_that_is_not_seen_to_converge(tmp_path, values
         write_curve(run, values, phase)
     finding = judge(TESTS["7b"], load(tmp_path))
     assert withheld(tmp_path) == {"7b", "D", "E"}
-    assert (finding.remedy, finding.effect.split()[0]) == (need, "+10.0")
+    assert (finding.remedy, finding.effect.split()[0]) == (f"{need} two-heads-aligned", "+10.0")
 
 
 def lower_the_ceiling(folder, overlap):
@@ -143,16 +150,17 @@ def lower_the_ceiling(folder, overlap):
         path.write_text(json.dumps(json.loads(path.read_text()) | {"ceiling": {made_up.UNPRUNED: overlap}}))
 
 
-@pytest.mark.parametrize("ceiling", [-5.5, None])  # asinh(8) - asinh(5.5) is 0.37, under the margin of 0.5
-def test_no_verdict_rests_on_a_margin_beyond_the_ceiling(tmp_path, ceiling):
+@pytest.mark.parametrize(("ceiling", "need"), [(-5.5, "room under the"), (None, "a recorded")])
+def test_no_verdict_rests_on_a_margin_beyond_the_ceiling(tmp_path, ceiling, need):
+    """asinh(8) - asinh(5.5) is 0.37, under the margin of 0.5."""
     lower_the_ceiling(write(tmp_path), ceiling)
     assert withheld(tmp_path) == {"3a", "7c"}
-    assert judge(TESTS["3a"], load(tmp_path)).remedy == "room under the ceiling"
+    assert judge(TESTS["3a"], load(tmp_path)).remedy == f"{need} ceiling of overlap"
 
 
 @pytest.mark.parametrize(("rule", "found"), [(Rule("gain", 1), "CCWW"), (Rule("within", 5), "CWWW")])
 def test_a_ceiling_does_not_excuse_a_fall(rule, found):
-    each = [verdict([Comparison("", around(value, 0.1), rule, out_of_reach=True)]) for value in (-9, -2, 0.5, 9)]
+    each = [verdict([Comparison("", around(value, 0.1), rule, out_of_reach="room")]) for value in (-9, -2, 0.5, 9)]
     assert "".join(word[0] for word in each).upper() == found
 
 
@@ -186,3 +194,20 @@ def test_the_curves_are_read_at_each_fifth(tmp_path):
         write_curve(run, np.arange(1, 11) * (1 + seed))
     row = tables.build(load(tmp_path), "convergence").data.iloc[0]
     assert row[["at_20%", "at_60%", "at_100%", "rise"]].tolist() == [3, 9, 15, 3]
+
+
+def test_a_withheld_statement_still_shows_its_worst_effect(tmp_path):
+    for run in write(tmp_path).glob("results/*/runs/aligned-*"):  # the best of the five
+        write_curve(run, [10, 20, 30, 40, 50])
+    finding = judge(TESTS["2b"], load(tmp_path))
+    assert (finding.verdict, finding.effect.split()[0]) == ("withheld", "+29.0")
+
+
+def test_an_objective_that_is_listed_twice_is_not_judged_and_takes_one_line(tmp_path):
+    cells = {name: watched(row) for name, row in made_up.CELLS.items()}
+    made_up.write_study(tmp_path, {"objectives": cells | {"twin": cells["supcon-web"]}}, round=2)
+    lines = claims(load(tmp_path)).text().split("\n\n")
+    assert len(lines) == 2
+    assert (
+        lines[1] == "Not tested on made-up (9a, 9b, 12, 13): its table objectives has one objective twice in a domain"
+    )

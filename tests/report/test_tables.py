@@ -231,3 +231,7 @@ def test_budget_pairs_the_objectives_at_equal_compute(tmp_path):
     write_study(tmp_path, {"budget": rows | {"twin": row("supcon", 100)}}, accuracy=accuracy)
     with pytest.raises(UserError, match="twin repeats an objective"):
         tables.build(records(tmp_path), "budget")
+
+    write_study(tmp_path, {"budget": {"joint": {}}})
+    with pytest.raises(UserError, match="must train on one domain"):
+        tables.build(records(tmp_path), "budget")

@@ -72,6 +72,8 @@ def test_recipes_and_searches_inherit(tmp_path):
         ({"settings": {"joint": {"split": "frame", "search": {"grid": {"steps": [1]}}}}}, "needs the split by object"),
         ({"settings": {"joint": {"recipe": {"points": 0}}}, "measured": ["joint"]}, "points above 0"),
         ({"seeds": [1, 1]}, "listed twice"),
+        ({"round": 2, "settings": {"joint": {"recipe": {"evaluations": 2}}}}, "give joint evaluations: 5"),
+        ({"round": 2, "settings": {"joint": {"objective": "supcon", "recipe": {"evaluations": 5}}}}, "curve_images"),
     ],
 )
 def test_faults_in_the_parameters_are_named(tmp_path, change, message):

@@ -14,7 +14,16 @@ from toyshift.report.comparisons import Claim
 from toyshift.report.records import NotRecordedError, Records, UntestableError, summaries
 from toyshift.report.statements import QUESTIONS, STATEMENTS
 from toyshift.report.table import UNDEFINED, Column, Table, shown
-from toyshift.report.verdicts import INCONCLUSIVE, NOT_TESTED, WITHHELD, Comparison, remedy, verdict, verdicts
+from toyshift.report.verdicts import (
+    CONTRADICTED,
+    INCONCLUSIVE,
+    NOT_TESTED,
+    WITHHELD,
+    Comparison,
+    remedy,
+    verdict,
+    verdicts,
+)
 
 ROUNDS = {1: CLAIMS, 2: STATEMENTS}
 RULES = (
@@ -25,7 +34,8 @@ RULES = (
 )
 SECOND_RULES = (
     " In the second round a claim's effect is that of its least favourable comparison, and a rule marked 90% takes "
-    "that interval. A verdict is withheld if a run was still learning fast, or the margin lies beyond a ceiling."
+    "that interval. A verdict is withheld if a run was still learning fast, or the margin lies beyond a ceiling. "
+    "The first of those catches only plain failures, so a verdict holds for its budget."
 )
 Row = dict[str, Any]
 
@@ -43,14 +53,13 @@ class Finding:
 
     @property
     def effect(self) -> str:
-        """Of the comparisons that gave the verdict, the one that is furthest from meeting its rule."""
-        made = [(each, each.estimate) for each in self.comparisons if each.estimate and each.made]
-        found = verdicts([each for each, _ in made])
-        deciding = [pair for pair, own in zip(made, found, strict=True) if own == self.verdict] or made
-        if not deciding:
+        """That of the least favourable comparison; of a contradicted claim, among those that contradict it."""
+        made = [each for each in self.comparisons if each.made]
+        contradicting = [each for each, found in zip(made, verdicts(made), strict=True) if found == CONTRADICTED]
+        worst = min(contradicting or made, key=lambda each: each.slack, default=None)
+        if not (worst and worst.estimate):
             return ""
-        worst, estimate = min(deciding, key=lambda pair: pair[0].rule.slack(pair[1].value))
-        return f"{shown(estimate, '+.1f' if worst.unit == 'points' else '+.2f')} {worst.unit}"
+        return f"{shown(worst.estimate, '+.1f' if worst.unit == 'points' else '+.2f')} {worst.unit}"
 
     @property
     def remedy(self) -> str:
@@ -110,15 +119,31 @@ def _in_full(rows: list[Row], width: int) -> str:
     return "\n".join(lines)
 
 
+def _untested(rows: list[Row]) -> list[str]:
+    """A sentence for each study and reason."""
+    numbers: dict[tuple[str, str], list[str]] = {}
+    for row in rows:
+        numbers.setdefault((row["study"], row["ours"]), []).append(row["number"])
+    said = [f"Not tested on {study} ({', '.join(each)}): {reason}" for (study, reason), each in numbers.items()]
+    return [textwrap.fill(sentence, 120, break_on_hyphens=False) for sentence in said]
+
+
 class _Claims(Table):
     def text(self) -> str:
         """For each round, the verdicts in a grid and then claim by claim, since the prose would not fit columns."""
         width, parts = max(len(name) for name in [*self.data["study"], "published"]), []
-        for number, rows in groupby(self.rows, itemgetter("round")):
+        for number, of_round in groupby(self.rows, itemgetter("round")):
+            rows, untested = list(of_round), []
+            if number == 2:  # a study of this round has the settings of only some statements
+                untested = [row for row in rows if row["verdict"] == NOT_TESTED]
             groups = [list(group) for _, group in groupby(rows, itemgetter("number"))]
+            groups = [group for group in groups if any(row not in untested for row in group)]
             if self.data["round"].nunique() > 1:
                 parts.append(f"ROUND {number}")
-            parts += [_grid(groups), *(_in_full(group, width) for group in groups)]
+            if groups:
+                parts.append(_grid(groups))
+            parts += [_in_full([row for row in group if row not in untested], width) for group in groups]
+            parts += _untested(untested)
         return "\n\n".join(parts)
 
 

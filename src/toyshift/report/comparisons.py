@@ -114,7 +114,10 @@ def cells(study: Records, table: str = "objectives") -> dict[tuple[str, Domain],
     rows = study.needed(*study.params.tables.get(table, []))
     if table == "objectives" and not all(runs.setting.tests_unseen_toys for runs in rows):
         raise UntestableError("its objectives are not tested on unseen objects")
-    return {(runs.setting.objective, runs.setting.domains[0]): runs for runs in rows}
+    found: dict[tuple[str, Domain], Runs] = {(runs.setting.objective, runs.setting.domains[0]): runs for runs in rows}
+    if len(found) < len(rows):
+        raise UntestableError(f"its table {table} has one objective twice in a domain")
+    return found
 
 
 def rivals(study: Records) -> Iterator[tuple[Domain, Runs, Runs]]:

@@ -13,14 +13,13 @@ FAST = 2  # points of held-out accuracy in the last fifth of the steps, as a mea
 
 
 def curves(runs: Runs, domain: Domain) -> np.ndarray:
-    """Held-out accuracy while the features learn: [seed, fifth of the steps]. NaN where none was taken so early."""
-    found = np.full((len(runs.each), len(FIFTHS)), np.nan)
-    for row, run in zip(found, runs.alike, strict=True):
+    """Held-out accuracy while the features learn: [seed, fifth of the steps]. NaN where it was not taken."""
+    steps = np.ceil(np.multiply(FIFTHS, runs.setting.recipe.steps).round(6))
+    found = []
+    for run in runs.alike:
         log = run.curves[(run.curves["phase"] != "probe") & (run.curves["series"] == f"{domain}_accuracy")]
-        if len(log):
-            steps = np.ceil(np.multiply(FIFTHS, runs.setting.recipe.steps).round(6))
-            row[:] = np.interp(steps, log["step"], log["value"], left=np.nan)
-    return found
+        found.append(log.set_index("step")["value"].reindex(steps))
+    return np.array(found, dtype=float)
 
 
 def late_rise(runs: Runs, domain: Domain) -> Estimate | None:
@@ -32,8 +31,8 @@ def still_needs(runs: Runs) -> str:
     """What a setting lacks for a verdict to rest on it, or nothing."""
     rises = [late_rise(runs, domain) for domain in runs.setting.domains]
     if None in rises:
-        return "curves of held-out accuracy"
-    return "longer training" if any(rise and rise.value > FAST for rise in rises) else ""
+        return f"curves of held-out accuracy for {runs.name}"
+    return f"longer training of {runs.name}" if any(rise and rise.value > FAST for rise in rises) else ""
 
 
 def convergence(study: Records, rows: list[Runs]) -> Table:
@@ -46,8 +45,9 @@ def convergence(study: Records, rows: list[Runs]) -> Table:
     columns = [Column("setting", "Setting"), Column("domain", "Domain")]
     columns += [Column(f"at_{share:.0%}", f"{share:.0%}", "After", ".1f") for share in FIFTHS]
     legend = (
-        "Held-out accuracy of each domain's own head in percent, after a share of the steps, and its rise in the last "
-        "fifth, with a 95% interval over seeds. SupCon's encoder is scored by the nearest class mean. In the second "
-        f"round, a rise above {FAST} points withholds the verdicts that rest on a setting."
+        "For the settings that have evaluations: held-out accuracy of each domain's own head in percent, after a "
+        "share of the steps, and its rise in the last fifth, with a 95% interval over seeds. With curve_images, "
+        "SupCon's encoder is scored by the nearest class mean. "
+        f"In the second round, a rise above {FAST} points withholds the verdicts that rest on a setting."
     )
     return Table(values, [*columns, Column("rise", "Late rise", "", "+.1f")], legend, study.describe(rows))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, product
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -50,16 +50,19 @@ MIXING = _mixing("class mixing", "full_space")
 ASSIGNED_MIXING = _mixing("mixing of assigned pairs", "assigned_full_space")
 
 
-def _converged(comparison: Comparison, rows: Iterable[Runs]) -> Comparison:
+def _with_convergence(comparison: Comparison, rows: Iterable[Runs]) -> Comparison:
     return replace(comparison, unfinished=next(filter(None, map(still_needs, rows)), ""))
 
 
 def _difference(quantity: Quantity, runs: Runs, baseline: Runs, rule: Rule) -> Comparison:
     base = quantity.of(baseline)
     name = f"{quantity.name}, {runs.name} − {baseline.name}"
-    has_room = base is None or base.value + rule.margin <= quantity.ceiling(baseline)  # false for an unknown ceiling
-    comparison = Comparison(name, less(quantity.of(runs), base), rule, quantity.unit, out_of_reach=not has_room)
-    return _converged(comparison, [runs, baseline])
+    comparison = Comparison(name, less(quantity.of(runs), base), rule, quantity.unit)
+    if math.isnan(ceiling := quantity.ceiling(baseline)):
+        comparison = replace(comparison, out_of_reach=f"a recorded ceiling of {quantity.name}")
+    elif base and base.value + rule.margin > ceiling:
+        comparison = replace(comparison, out_of_reach=f"room under the ceiling of {quantity.name}")
+    return _with_convergence(comparison, [runs, baseline])
 
 
 def differences(
@@ -77,14 +80,16 @@ def differences(
 def joint_stays_apart(study: Records) -> Comparisons:
     (joint,) = rows = study.needed("joint")
     even = Estimate(np.full(len(joint.each), math.asinh(comparisons.EVEN_SPREAD)))
-    yield _converged(Comparison("an even spread − joint", less(even, OVERLAP.of(joint)), MORE_OVERLAP, ASINH), rows)
+    yield _with_convergence(
+        Comparison("an even spread − joint", less(even, OVERLAP.of(joint)), MORE_OVERLAP, ASINH), rows
+    )
 
 
 def web_is_denser(study: Records) -> Comparisons:
     rows = study.needed("joint", *SIGNALS)
     for runs, ratios in zip(rows, comparisons.density_ratios(rows), strict=True):
         name = f"web over toy density, {runs.name}"
-        yield _converged(Comparison(name, Estimate(ratios), comparisons.DENSER, "log₂"), [runs])
+        yield _with_convergence(Comparison(name, Estimate(ratios), comparisons.DENSER, "log₂"), [runs])
 
 
 def scrambled_labels_generalise(study: Records) -> Comparisons:
@@ -94,13 +99,13 @@ def scrambled_labels_generalise(study: Records) -> Comparisons:
         true = joint.accuracy(domain)
         lead = less(runs.accuracy(domain), true and combined([0.5, 0.5], [true, chance]))
         name = f"{domain} accuracy, {runs.name} − midway from chance to joint"
-        yield _converged(Comparison(name, lead, MORE), [runs, joint])
+        yield _with_convergence(Comparison(name, lead, MORE), [runs, joint])
 
 
 def web_head_knows_toys(study: Records) -> Comparisons:
     heads, web = rows = study.needed("two-heads", "web")
     lead = less(heads.web_head_on_toys(), web.accuracy("toy"))
-    yield _converged(Comparison("toy accuracy, the web head of two-heads − web", lead, MORE), rows)
+    yield _with_convergence(Comparison("toy accuracy, the web head of two-heads − web", lead, MORE), rows)
 
 
 def ranks_stably(metric: str) -> Callable[[Records], Comparisons]:
@@ -110,7 +115,7 @@ def ranks_stably(metric: str) -> Callable[[Records], Comparisons]:
         found = list(comparisons.keeps_its_ranking(study, metric, audits))
         if metric == "overlap":
             found += [comparisons.follows_shifts(study), comparisons.follows_mixing(study)]
-        return (_converged(each, study.needed(*study.params.measured)) for each in found)
+        return (_with_convergence(each, study.needed(*study.params.measured)) for each in found)
 
     return compare
 
@@ -153,15 +158,15 @@ SAME_VIEW = _probed("same view", "view_neighbour")
 def views_beat_objects(study: Records) -> Comparisons:
     """From the most objects to the fewest at one number of images, for each doubling of the views."""
     rows = study.needed(*study.params.tables.get("views", []))
-    for objective, grid in groupby(views(study, rows).rows, lambda cell: cell["objective"]):
+    grid = sorted(views(study, rows).rows, key=itemgetter("objective", "images", "objects"))
+    for objective, of_objective in groupby(grid, itemgetter("objective")):
+        lines = [list(line) for _, line in groupby(of_objective, itemgetter("images"))]
         gains, used = [], []
-        for _, line in groupby(grid, lambda cell: cell["images"]):
-            few, *others = line
-            if others:
-                share = 1 / math.log2(few["views"] / others[-1]["views"])
-                gains.append(combined([share, -share], [few["toy_accuracy"], others[-1]["toy_accuracy"]]))
-                used += [few["setting"], others[-1]["setting"]]
+        for most_views, *_, most_objects in (line for line in lines if len(line) > 1):
+            share = 1 / math.log2(most_views["views"] / most_objects["views"])
+            gains.append(combined([share, -share], [most_views["toy_accuracy"], most_objects["toy_accuracy"]]))
+            used += [most_views["setting"], most_objects["setting"]]
         if gains:
             name = f"twice the views of half the objects, with {NAMES[objective]}"
             mean = combined([1 / len(gains)] * len(gains), gains)
-            yield _converged(Comparison(name, mean, comparisons.MORE_PER_DOUBLING), study.needed(*used))
+            yield _with_convergence(Comparison(name, mean, comparisons.MORE_PER_DOUBLING), study.needed(*used))

@@ -183,7 +183,7 @@ def curves(study: Records, table: str = "toddlernet") -> Figure:
         domain, contrastive = runs.setting.domains[0], runs.setting.objective == "supcon"
         wanted = ("supcon" if contrastive else f"{domain}_cross_entropy", f"{domain}_accuracy")
         for run in runs.each:
-            log = run.curves.query("phase != 'encoder' or series == 'supcon'")
+            log = run.curves.query("phase != 'encoder' or series == 'supcon'")  # accuracy is the probe's
             for axes, series in zip(panels[2:] if contrastive else panels[:2], wanted, strict=True):
                 line = log[log["series"] == series]
                 marker = "." if series.endswith("accuracy") else ""

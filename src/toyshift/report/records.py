@@ -312,7 +312,8 @@ class Records:
         for runs in self.rows_of(dict.fromkeys(name for names in self.params.tables.values() for name in names)):
             with suppress(NotRecordedError):
                 whole += [runs] if runs.records else []
-        return self.describe(whole) if whole else f"{self.name} ({self.params.title}). Not run."
+        lack = "No setting has current records of every seed." if self.begun else "Not run."
+        return self.describe(whole) if whole else f"{self.name} ({self.params.title}). {lack}"
 
     def describe(self, rows: list[Runs]) -> str:
         """The data, scale and seeds behind these rows."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from toyshift.domains import DOMAINS
 from toyshift.report import effects, published
 from toyshift.report.alignment_tables import UNPRUNED
 from toyshift.report.comparisons import MORE, MORE_OVERLAP, NO_WORSE, SIGNALS, Claim
@@ -15,9 +14,11 @@ MORE_BY_VIEW = Rule("gain", 5)
 SAME_MIXING = Rule("within", 0.1, error=0.1)
 MORE_MIXING = Rule("gain", 0.1)
 
-ALIGNED, DIVERGED, JOINT = SIGNALS[:2], SIGNALS[2:], ("joint", *SIGNALS)
-TOY, WEB = BOTH = [accuracy(domain) for domain in DOMAINS]
-CE_TOY, CE_WEB, SUPCON_TOY, SUPCON_WEB = ((goal, domain) for goal in ("cross-entropy", "supcon") for domain in DOMAINS)
+ALIGNED, DIVERGED, JOINT = ("aligned", "class-aligned"), ("diverged", "class-diverged"), ("joint", *SIGNALS)
+TOY, WEB = accuracy("toy"), accuracy("web")
+BOTH = [TOY, WEB]
+CE_TOY, CE_WEB = ("cross-entropy", "toy"), ("cross-entropy", "web")
+SUPCON_TOY, SUPCON_WEB = ("supcon", "toy"), ("supcon", "web")
 
 
 def _accuracies(settings: tuple[str, ...], baseline: str) -> Callable[[], str]:

@@ -51,6 +51,8 @@ def available(records: Records) -> dict[str, Entry]:
 
 
 def find(records: Records, name: str) -> Entry:
+    if name == "questions" and name not in available(records):
+        raise UserError(f"The table questions is for a study with round: 2, which {records.name} is not.")
     if name not in (tables := available(records)):
         raise UserError(
             f"The study {records.name} has no table {name!r}. It has: {', '.join(tables)}. Or give another --study."

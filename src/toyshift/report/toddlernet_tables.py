@@ -101,6 +101,8 @@ def objectives(study: Records, rows: list[Runs]) -> Table:
 def budget(study: Records, rows: list[Runs]) -> Table:
     pairs: dict[tuple[Domain, int], dict[str, Runs]] = {}
     for runs in rows:
+        if len(runs.setting.domains) > 1:
+            raise UserError(f"{runs.name} is in the table budget, so it must train on one domain.")
         pair = pairs.setdefault((runs.setting.domains[0], images_seen(runs)), {})
         if pair.setdefault(runs.setting.objective, runs) is not runs:
             raise UserError(f"{runs.name} repeats an objective at one compute. Keep one such setting in budget.")
@@ -115,9 +117,10 @@ def budget(study: Records, rows: list[Runs]) -> Table:
     columns = [DOMAIN, Column("times", "times", "Compute", ".3g"), Column("images", "images", "Compute", ",.0f")]
     columns += [Column(objective, name, "Accuracy", ".1f") for objective, name in NAMES.items()]
     columns.append(Column("gap", "SupCon's lead", "Accuracy", "+.1f"))
+    columns += [Column(f"{objective}_rate", name, "Learning rate", "g") for objective, name in NAMES.items()]
     legend = (
-        "Test accuracy in percent, by the images that pass through the encoder while it learns. The lead is paired by "
-        f"seed and image. {INTERVAL}"
+        "Test accuracy in percent, by the images that pass through the encoder while it learns. Where both objectives "
+        f"have the same compute, the lead is paired by seed and image. {INTERVAL}"
     )
     return Table(values, columns, legend, study.describe(rows))
 

@@ -24,10 +24,6 @@ class Rule:
         words = {"gain": "above 0, reaching ", "at least": "above ", "within": "within ±"}[self.kind]
         return words + number(self.margin, "g") + ("" if self.error == ERROR else f" at {1 - self.error:.0%}")
 
-    def slack(self, value: float) -> float:
-        """How far a value is on the right side of the margin."""
-        return self.margin - abs(value) if self.kind == "within" else value - self.margin
-
     def holds(self, low: float, high: float) -> bool:
         if self.kind == "within":
             return -self.margin < low and high < self.margin
@@ -45,11 +41,17 @@ class Comparison:
     rule: Rule
     unit: str = "points"
     unfinished: str = ""  # what its runs lack, if they are not seen to have stopped learning
-    out_of_reach: bool = False  # the margin lies above the quantity's ceiling
+    out_of_reach: str = ""  # what it lacks, if the margin is not seen to lie under the quantity's ceiling
 
     @property
     def made(self) -> bool:
         return self.estimate is not None and math.isfinite(self.estimate.value)
+
+    @property
+    def slack(self) -> float:
+        """How far the estimate is on the right side of the margin."""
+        value = self.estimate.value if self.estimate else math.nan
+        return self.rule.margin - abs(value) if self.rule.kind == "within" else value - self.rule.margin
 
     def verdict(self, among: int = 1, seeds: int | None = None) -> str:
         """With `seeds`, the verdict to expect from that many, if the estimate and its spread stay as they are."""
@@ -89,9 +91,7 @@ def verdict(comparisons: Sequence[Comparison], seeds: int | None = None) -> str:
 def remedy(comparisons: Sequence[Comparison]) -> str:
     """What would settle a claim that is inconclusive or withheld."""
     made = [each for each in comparisons if each.made]
-    needs = list(dict.fromkeys(each.unfinished for each in made if each.unfinished))
-    if any(each.out_of_reach for each in made):
-        needs.append("room under the ceiling")
+    needs = list(dict.fromkeys(need for each in made for need in (each.unfinished, each.out_of_reach) if need))
     if verdict(made) == INCONCLUSIVE:
         needs.append(_more_data(made))
     if absent := [each.name for each in comparisons if not each.made]:

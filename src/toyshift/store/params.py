@@ -83,6 +83,17 @@ class Study(BaseModel, frozen=True, extra="forbid"):
                 raise ValueError(f"{rotated} has split: rotated and {fixed} has not, so they would test different toys")
         return self
 
+    @model_validator(mode="after")
+    def _shows_convergence(self) -> Self:
+        """The second round withholds a verdict without curves, which only another training could add."""
+        for name, setting in self.settings.items() if self.round == 2 else ():
+            recipe = setting.recipe
+            if not recipe.evaluations or recipe.evaluations % 5:
+                raise ValueError(f"round 2 needs accuracy after each fifth: give {name} evaluations: 5, or a multiple")
+            if setting.objective == "supcon" and not recipe.curve_images:
+                raise ValueError(f"round 2 needs a curve of SupCon's encoder: give {name} curve_images, such as 100")
+        return self
+
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls.of(read_params(folder), folder)
@@ -161,6 +172,7 @@ def _optional(params: dict[str, Any]) -> dict[str, Any] | None:
     if not isinstance(own, dict) or set(own) - set(OPTIONAL_KEYS):
         raise ValueError(f"optional can have only the keys {', '.join(OPTIONAL_KEYS)}")
     shared: dict[str, Any] = params | {"settings": {}, "tables": {}, "measured": [], "probed": [], "optional": None}
+    shared["round"] = 1  # no claim is tested on it
     if isinstance(measure := shared.get("measure"), dict):
         shared["measure"] = measure | {"audited": []}
     return shared | own
