@@ -38,7 +38,9 @@ def side_by_side(name, pack, objective, seed, steps, states):
         start = time.process_time()
         trainer.fit(states)
         row |= {f"{optimizer} seconds": time.process_time() - start, optimizer: trainer.accuracy("web")}
-    return row | {"time ratio": row["muon seconds"] / row["adam seconds"], "muon − adam": row["muon"] - row["adam"]}
+    row |= {"time ratio": row["muon seconds"] / row["adam seconds"], "muon − adam": row["muon"] - row["adam"]}
+    print(f"seed {seed}:", row, flush=True)
+    return row
 
 
 if __name__ == "__main__":
@@ -54,10 +56,4 @@ if __name__ == "__main__":
             joblib.delayed(side_by_side)(name, packs[name], objective, seed, args.steps, scratch)
             for name, objective, seed in product(packs, OBJECTIVES, args.seeds)
         )
-    cells = pd.DataFrame(rows).groupby(["data", "objective"])
-    print(
-        cells.mean()
-        .assign(**{"by seed": cells["muon − adam"].agg(lambda each: list(each.round(1)))})
-        .round(2)
-        .to_string()
-    )
+    print(pd.DataFrame(rows).groupby(["data", "objective"]).mean().round(2).to_string())

@@ -45,8 +45,9 @@
    "gap_4": "−12.0 [−14.1, −10.0]",
    "gap_16": "−3.6 [−4.1, −3.2]",
    "narrows": true,
-   "last_step": "+14.8 [+11.9, +17.7]",
-   "still_gains": true
+   "plain_gain": "+6.4 [+5.8, +6.9]",
+   "supcon_gain": "+14.8 [+11.9, +17.7]",
+   "still_gain": true
   },
   "first": {
    "plain": "74.0",
@@ -78,7 +79,7 @@
    "toys_group_more": false,
    "toys_group_less": false,
    "narrows": true,
-   "still_gains": true
+   "still_gain": true
   }
  }
 }
