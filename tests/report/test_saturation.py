@@ -81,6 +81,13 @@ def test_seen_toys_are_refused(tmp_path):
         tables.build(load(write_study(tmp_path, {"views": grid})), "saturation")
 
 
+def test_cells_with_more_training_are_not_pooled_with_the_rest(tmp_path):
+    grid = {f"cell-{o}x{v}": {"domains": ["toy"], "objects": o, "views": v} for o, v in GRID}
+    grid["cell-64x1"]["recipe"] = {"steps": 12_345}
+    (row,) = tables.build(load(write_study(tmp_path, {"views": grid})), "saturation").rows
+    assert row["no_fit"] == "its cells also differ in steps"
+
+
 def test_the_table_of_a_study(tmp_path):
     def accuracy(setting, domain, seed):
         return round(law(setting.objects, setting.views, 0.25, chance=50)) + seed

@@ -205,7 +205,7 @@ def design(study: Records, _: list[Runs]) -> Table:
 
 def begun(rows: list[Runs]) -> list[Runs]:
     """For a table that spans several others: settings that were never begun should not hide the rest."""
-    return [runs for runs in rows if runs.each[0].exists] or rows
+    return [runs for runs in rows if runs.begun] or rows
 
 
 def search(study: Records, rows: list[Runs]) -> Table:

@@ -155,9 +155,9 @@ OWN_ACCURACY = Quantity("accuracy", "points", lambda runs: runs.accuracy(runs.se
 SAME_VIEW = _probed("same view", "view_neighbour")
 
 
-def views_beat_objects(study: Records) -> Comparisons:
-    """From the most objects to the fewest at one number of images, for each doubling of the views."""
-    rows = study.needed(*study.params.tables.get("views", []))
+def views_for_objects(study: Records) -> dict[str, Comparison]:
+    """By objective: from the most objects to the fewest at one number of images, for each doubling of the views."""
+    rows, found = study.needed(*study.params.tables.get("views", [])), {}
     grid = sorted(views(study, rows).rows, key=itemgetter("objective", "images", "objects"))
     for objective, of_objective in groupby(grid, itemgetter("objective")):
         lines = [list(line) for _, line in groupby(of_objective, itemgetter("images"))]
@@ -169,4 +169,10 @@ def views_beat_objects(study: Records) -> Comparisons:
         if gains:
             name = f"twice the views of half the objects, with {NAMES[objective]}"
             mean = combined([1 / len(gains)] * len(gains), gains)
-            yield _with_convergence(Comparison(name, mean, comparisons.MORE_PER_DOUBLING), study.needed(*used))
+            comparison = Comparison(name, mean, comparisons.MORE_PER_DOUBLING)
+            found[objective] = _with_convergence(comparison, study.needed(*used))
+    return found
+
+
+def views_beat_objects(study: Records) -> Comparisons:
+    yield from views_for_objects(study).values()

@@ -167,6 +167,10 @@ class Runs:
     def name(self) -> str:
         return self.each[0].setting
 
+    @property
+    def begun(self) -> bool:
+        return any(run.exists for run in self.each)
+
     @cached_property
     def alike(self) -> list[RecordedRun]:
         """The runs, checked to be of one method, which a mean over them needs."""

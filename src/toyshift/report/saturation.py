@@ -10,13 +10,16 @@ from scipy.special import expit
 lazy from scipy.optimize import least_squares
 
 from toyshift.errors import UserError
+from toyshift.learn.setting import Recipe
 from toyshift.report import toddlernet_tables
 from toyshift.report.alignment_tables import INTERVAL
 from toyshift.report.intervals import Estimate, combined
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table, number
+from toyshift.text import listed
 
 PARAMETERS = 3
+TRAINING = ("encoder", "width", "stem", "steps", "batch", "optimizer", "augmentation")
 LEAST_RISE = 1  # points across the grid
 LEAST_REDUNDANCY = 1e-3  # under this the fit has run into its bound, and its interval means nothing
 
@@ -76,13 +79,22 @@ def fit(objects: Sequence[int], views: Sequence[int], cells: Sequence[Estimate],
     return Fit(estimate, slope, level, chance, math.sqrt(np.mean(best.fun**2)))
 
 
+def _unequal(recipes: list[Recipe]) -> list[str]:
+    """What else varies over a grid. The fit would credit its effect to the objects or the views."""
+    return [key for key in TRAINING if len({getattr(recipe, key) for recipe in recipes}) > 1]
+
+
 def fits(study: Records, rows: list[Runs]) -> dict[str, Fit | str]:
     """Of accuracy on unseen toys, for each objective of a grid."""
     if leaky := [runs.name for runs in rows if not runs.setting.tests_unseen_toys]:
         raise UserError(f"{leaky[0]} tests on toys that it has seen, so it cannot show what a new object is worth.")
-    grid, found = toddlernet_tables.views(study, rows).rows, {}
+    grid = toddlernet_tables.views(study, rows).rows
+    found: dict[str, Fit | str] = {}
     for objective in dict.fromkeys(row["objective"] for row in grid):
         cells = [row for row in grid if row["objective"] == objective]
+        if unequal := _unequal([study.params.settings[cell["setting"]].recipe for cell in cells]):
+            found[objective] = f"its cells also differ in {listed(unequal)}"
+            continue
         objects, views, accuracies = ([cell[key] for cell in cells] for key in ("objects", "views", "toy_accuracy"))
         found[objective] = fit(objects, views, accuracies, chance=100 / len(rows[0].tested_classes("toy")))
     return found
