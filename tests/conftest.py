@@ -3,6 +3,12 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+SLOWEST = {"test_toybox_study.py", "test_faults.py", "test_paper.py", "test_installed.py", "test_dvc.py"}
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no worker is left with one after the others have finished."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
 
 
 @pytest.fixture(scope="session")
