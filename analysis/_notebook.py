@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from tabulate import tabulate
 from toyshift import load, project
 from toyshift.report import tables
 from toyshift.report.intervals import Estimate
-from toyshift.report.records import NotRecordedError, Records
+from toyshift.report.records import NotRecordedError, Records, Runs
 from toyshift.report.table import Table, shown
 
 
@@ -34,8 +36,7 @@ def _built(name: str, table: str) -> Table | str:
         return tables.build(study, table)
     except NotRecordedError as error:
         needed = study.rows_of(tables.find(study, table).settings)
-        is_begun = any(run.exists for runs in needed for run in runs.each)
-        return f"{name}: incomplete. {error}" if is_begun else f"{name}: not run."
+        return f"{name}: incomplete. {error}" if any(runs.begun for runs in needed) else f"{name}: not run."
 
 
 def recorded(*wanted: str) -> dict[str, Records]:
@@ -43,10 +44,23 @@ def recorded(*wanted: str) -> dict[str, Records]:
     return {name: study for name, study in studies().items() if all(isinstance(_built(name, t), Table) for t in wanted)}
 
 
-def latest(table: str) -> dict[str, Records]:
-    """Those that have the table, less any whose second round has it too."""
-    found = recorded(table)
-    return {name: study for name, study in found.items() if f"{name}-2" not in found}
+def second_round() -> dict[str, Records]:
+    return {name: study for name, study in studies().items() if study.begun and study.params.round == 2}
+
+
+def last_round(name: str, among: Container[str]) -> str:
+    """The study's second round if that is among these, or else itself."""
+    return f"{name}-2" if f"{name}-2" in among else name
+
+
+def finished(study: Records, settings: Iterable[str]) -> dict[str, Runs]:
+    """Those of these settings that have every run and its measures."""
+    found = {}
+    for runs in study.rows_of(name for name in settings if name in study.params.settings):
+        with suppress(NotRecordedError):
+            if all(run.measure for run in runs.alike):
+                found[runs.name] = runs
+    return found
 
 
 def rows(study: Records, table: str) -> list[dict]:
@@ -96,11 +110,11 @@ def keep(file: str, text: str) -> None:
         (Path(folder) / file).write_text(text, encoding="utf-8", newline="\n")
 
 
-def quote(notebook: str, by_study: dict[str, dict]) -> None:
+def quote(notebook: str, by_study: dict[str, dict], latest: bool = False) -> None:
     """Show and keep the values that the article quotes, and the checks (true or false) that guard its sentences.
 
-    The article reaches one as NOTEBOOK.STUDY.KEY. The two leading studies with toys, or their second rounds, are also
-    `first` and `second`, and a check is true of `all` if it is of every study that can make it.
+    The article reaches one as NOTEBOOK.STUDY.KEY. The two leading studies with toys are also `first` and `second`;
+    with `latest`, their second rounds are. A check is true of `all` if it is of every study that can make it.
     """
 
     def plain(value):
@@ -115,6 +129,6 @@ def quote(notebook: str, by_study: dict[str, dict]) -> None:
     checks = {key: [found[key] for found in values.values() if isinstance(found.get(key), bool)] for key in keys}
     leading = [name for name, study in studies().items() if study.begun and "toy" in study.params.packs]
     for place, name in zip(("first", "second"), leading, strict=False):
-        values[place] = values.get(f"{name}-2") or values.get(name, {})
+        values[place] = values.get(last_round(name, values) if latest else name, {})
     values["all"] = {key: all(made) for key, made in checks.items() if made}
     keep("values.yml", json.dumps({notebook: values}, indent=1, ensure_ascii=False) + "\n")

@@ -6,12 +6,17 @@
 # rule, *contradicted* if one surely misses it, and otherwise *inconclusive*. One seed never gives a verdict.
 
 # %%
-from _notebook import quote, show_rows, studies
+import numpy as np
+from _figures import legend, panels, show
+from _notebook import finished, last_round, quote, second_round, show_rows, show_table, studies
 
+from toyshift.domains import DOMAINS
+from toyshift.report import convergence
 from toyshift.report.claim_tables import judge
 from toyshift.report.claims import CLAIMS
 from toyshift.report.statements import QUESTIONS, STATEMENTS
-from toyshift.report.table import shown
+from toyshift.report.style import colours
+from toyshift.report.table import number, shown
 from toyshift.report.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
 
 begun = {name: study for name, study in studies().items() if study.begun and study.params.round == 1}
@@ -57,21 +62,100 @@ for name in begun:
 # ## The second round
 #
 # With those records as a pilot, we split the claims into single statements, gave them the papers' own controls, and set
-# our own questions (the letters) apart. These tests judge only runs that were made after them, with fresh seeds. A cell
-# gives the effect, and then the verdict. Most have no such runs yet.
+# our own questions apart. These tests judge only runs that were made after them, with fresh seeds. A row gives the
+# effect of a statement's least favourable comparison, and then the verdict.
 
 # %%
 # | label: second
-second = {name: study for name, study in studies().items() if study.begun and study.params.round == 2}
+second = second_round()
 retested = {c.number: {name: judge(c, study) for name, study in second.items()} for c in (*STATEMENTS, *QUESTIONS)}
+
+
+def show_tested(claims):
+    show_rows(
+        [
+            {"Statement": f"{claim.number}. {claim.statement}", "Study": name}
+            | {"Effect": finding.effect, "Verdict": finding.verdict}
+            for claim in claims
+            for name, finding in retested[claim.number].items()
+            if finding.effect
+        ]
+    )
+
+
+show_tested(STATEMENTS)
+
+# %% [markdown]
+# Neither paper asserts the next ones. They are our own questions, under the same rules.
+
+# %%
+# | label: questions
+show_tested(QUESTIONS)
+
+# %% [markdown]
+# This is what each test compares, and where it has been run.
+
+# %%
+# | label: tests
 show_rows(
     [
         {"Statement": f"{claim.number}. {claim.statement}", "Test": claim.test}
-        | {
-            name: f"{each.effect}: {each.verdict}" if each.effect else "–"
-            for name, each in retested[claim.number].items()
-        }
+        | {"Run on": ", ".join(name for name, each in retested[claim.number].items() if each.effect) or "not yet"}
         for claim in (*STATEMENTS, *QUESTIONS)
+    ]
+)
+
+# %% [markdown]
+# ## Had the runs stopped learning?
+#
+# A verdict is withheld if held-out accuracy rose by over 2 points in the last fifth of a setting's steps. These are the
+# curves of the main paper's settings that the second round has recorded, as means over seeds. Each domain is scored by
+# its own head, and the curves choose nothing.
+
+# %%
+# | label: curves
+rerun = {name: found for name, study in second.items() if (found := finished(study, study.params.measured))}
+for name, settings in rerun.items():
+    figure, row = panels(2, 2.9, sharey=True)
+    palette = colours(settings)
+    for axes, domain in zip(row, DOMAINS, strict=True):
+        for setting, runs in settings.items():
+            if domain in runs.setting.domains:
+                steps = np.multiply(convergence.FIFTHS, runs.setting.recipe.steps)
+                axes.plot(steps, convergence.curves(runs, domain).mean(0), ".-", color=palette[setting], label=setting)
+        axes.set(title=f"{name}, {domain} images", xlabel="Steps")
+    row[0].set_ylabel("Held-out accuracy (%)")
+    legend(figure)
+    show(figure)
+show_table("convergence", *rerun)
+
+# %% [markdown]
+# ## Is it more precise?
+#
+# More test toys should narrow the paired differences in toy accuracy from `joint`. Here are the half-widths of their
+# 95% intervals in both rounds, for the settings that the second has recorded. The rounds also differ in their steps and
+# in the kind of interval, and an accuracy near 100% varies less.
+
+
+# %%
+# | label: precision
+def half_widths(study, settings):
+    accuracies = {name: runs.accuracy("toy") for name, runs in finished(study, settings).items()}
+    joint = accuracies.pop("joint", None)
+    return {name: np.ptp((each - joint).interval) / 2 for name, each in accuracies.items()} if joint else {}
+
+
+reach = {
+    name: half_widths(study, rerun[last_round(name, rerun)])
+    for name, study in (begun | second).items()
+    if last_round(name, rerun) in rerun
+}
+show_rows(
+    [
+        {"Study": name, "Median": number(np.median(list(widths.values())), ".2f")}
+        | {setting: number(width, ".2f") for setting, width in widths.items()}
+        for name, widths in reach.items()
+        if widths
     ]
 )
 
@@ -97,4 +181,10 @@ def restated(name):
     return found | {f"effect_{number}": finding.effect for number, finding in tested.items()}
 
 
-quote("claims", {name: stated(name) for name in with_toys} | {name: restated(name) for name in second})
+quoted = {name: stated(name) for name in with_toys} | {name: restated(name) for name in second}
+for name, widths in reach.items():
+    if widths:
+        quoted[name] |= {"half_width": number(np.median(list(widths.values()))), "compared": str(len(widths))}
+for name, settings in rerun.items():
+    quoted[name]["settings"] = str(len(settings))
+quote("claims", quoted)

@@ -15,7 +15,7 @@
 # %%
 import numpy as np
 from _figures import legend, look, overlap_scale, panels, point, show
-from _notebook import one, quote, recorded, rows, show_rows, show_table
+from _notebook import finished, one, quote, recorded, rows, second_round, show_rows, show_table
 from scipy.spatial import ConvexHull
 
 from toyshift import load
@@ -194,6 +194,39 @@ show_rows(
 )
 
 # %% [markdown]
+# ## UMAP's neighbours, scaled to the cluster
+#
+# The paper's 200 neighbours are 13% of one of its clusters, but two thirds or more of one of ours. The second round
+# takes 13%, and embeds each audited run once more with 200. Both columns are of the first UMAP seed, and each change
+# is paired by run. Density is that of the web clusters over that of the toys. This is descriptive.
+
+
+# %%
+# | label: neighbours
+def scaled_and_not(runs, metric):
+    scaled = runs.values(lambda run: metric(run.measure.layout(0)))
+    return Estimate(scaled), Estimate(runs.values(lambda run: metric(run.measure.audit.other_neighbours)))
+
+
+METRICS = {
+    "overlap": lambda plane: plane.overlap_all_points_per_point,
+    "density": lambda plane: plane.density.web / plane.density.toy,
+}
+neighbours = {
+    (name, setting, label): scaled_and_not(runs, metric)
+    for name, study in second_round().items()
+    for label, metric in METRICS.items()
+    for setting, runs in finished(study, study.params.measure.audited).items()
+}
+show_rows(
+    [
+        {"Study": name, "Setting": setting, "Metric": label, "13%": shown(scaled, ".2f"), "200": shown(fixed, ".2f")}
+        | {"Change": shown(fixed - scaled, "+.2f")}
+        for (name, setting, label), (scaled, fixed) in neighbours.items()
+    ]
+)
+
+# %% [markdown]
 # ## How to read it
 #
 # In the figure, a good ruler would fall steadily on the left and rise steadily on the right. Where a curve is level,
@@ -226,4 +259,9 @@ def findings(study):
     return found
 
 
-quote("overlap", {name: findings(study) for name, study in studies.items()})
+quoted = {name: findings(study) for name, study in studies.items()}
+for (name, setting, label), (scaled, fixed) in neighbours.items():
+    if setting == "joint":
+        change = f"from {number(scaled.value, '.2f')} to {number(fixed.value, '.2f')}"
+        quoted.setdefault(name, {})[f"neighbours_{label}"] = change
+quote("overlap", quoted)

@@ -10,12 +10,13 @@
 
 # %%
 from _figures import legend, panels, point, show
-from _notebook import one, quote, recorded, rows, show_table
+from _notebook import finished, quote, recorded, show_table
 
+from toyshift.report.alignment_tables import full_space
 from toyshift.report.style import GREY, RED
 from toyshift.report.table import number, shown
 
-studies = recorded("experiment1", "experiment2", "alignment")
+studies = recorded("experiment2")
 
 # %%
 # | label: experiment2
@@ -30,11 +31,14 @@ show_table("experiment2")
 # %%
 # | label: pairs
 SIGNALS = {"scrambled": "none", "scrambled-aligned": "global", "scrambled-class-aligned": "by class"}
-PAIRS = {"as assigned": ("assigned pairs (toy cup, web car)", RED), "by name": ("true pairs (toy car, web car)", GREY)}
+ASSIGNED, TRUE = "assigned_full_space", "full_space"  # sections of a run's measures
+PAIRS = {ASSIGNED: ("assigned pairs (toy cup, web car)", RED), TRUE: ("true pairs (toy car, web car)", GREY)}
+settings = {name: finished(study, ["joint", *SIGNALS]) for name, study in studies.items()}
 
 
 def mixing(study, setting, pairs):
-    return one(rows(study, "alignment"), setting=setting, pairs=pairs)["class_mixing"]
+    runs = settings[study.name].get(setting)
+    return runs and full_space(runs, pairs, "class_mixing")["class_mixing"]
 
 
 figure, row = panels(len(studies), 2.3, sharey=True)
@@ -55,19 +59,21 @@ show(figure)
 # ## How to read it
 #
 # If the signal were ignored, the line of the assigned pairs would stay level. The step from global to class
-# alignment is what the class signal itself adds. These differences in class mixing are descriptive, and their
-# intervals cover seeds. The test that was fixed beforehand, on overlap, is [claim 6](../claims/notebook.html).
+# alignment is what the class signal itself adds. The intervals of these differences cover seeds. In the first round
+# they are descriptive, and the test that was fixed beforehand is claim 6, on overlap. The second round fixed both, as
+# [statement 6b and question H](../claims/notebook.html#cell-second).
 
 
 # %%
 def findings(study):
-    plain = one(rows(study, "experiment1"), setting="joint")["web_accuracy"]
-    scrambled = one(rows(study, "experiment2"), setting="scrambled")["web_accuracy"]
-    found = {"accuracy": number(scrambled.value), "cost": scrambled - plain}
-    found["generalises_at_a_cost"] = scrambled.value > 0.9 * plain.value and (scrambled - plain).sign == -1
-    none, globally, by_class = (mixing(study, setting, "as assigned") for setting in SIGNALS)
+    found = {}
+    if {"joint", "scrambled"} <= settings[study.name].keys():
+        plain, scrambled = (settings[study.name][setting].accuracy("web") for setting in ("joint", "scrambled"))
+        found |= {"accuracy": number(scrambled.value), "cost": scrambled - plain}
+        found["generalises_at_a_cost"] = scrambled.value > 0.9 * plain.value and (scrambled - plain).sign == -1
+    none, globally, by_class = (mixing(study, setting, ASSIGNED) for setting in SIGNALS)
     if none and globally and by_class:
-        true = mixing(study, "scrambled-class-aligned", "by name")
+        true = mixing(study, "scrambled-class-aligned", TRUE)
         found |= {"gain": shown(by_class - none, "+.2f"), "over_global": shown(by_class - globally, "+.2f")}
         found |= {"assigned": number(by_class.value, ".2f"), "true_pairs": number(true.value, ".2f")}
         found["obeyed"] = (by_class - none).sign == (by_class - globally).sign == (by_class - true).sign == 1

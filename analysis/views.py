@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 from _figures import panels, point, show
-from _notebook import latest, one, quote, recorded, rows, show_rows, show_table
+from _notebook import last_round, one, quote, recorded, rows, show_rows, show_table
 
 from toyshift.report import convergence, effects
 from toyshift.report.intervals import combined
@@ -39,7 +39,7 @@ show_table("views")
 
 # %%
 # | label: grid
-drawn = latest("views")
+drawn = [name for name in studies if last_round(name, studies) == name]
 figure, row = panels(len(drawn), 2.5)
 for axes, name in zip(row, drawn, strict=False):
     grid, fit = grids[name], fitted[name]
@@ -105,8 +105,8 @@ show_rows(
 
 # %%
 def trade(study):
-    found = [each.estimate for each in effects.views_beat_objects(study) if each.name.endswith(PLAIN)]
-    return combined([-1], found) if found else None
+    found = effects.views_for_objects(study).get(PLAIN)
+    return found and combined([-1], [found.estimate])
 
 
 trades = {name: found for name, study in studies.items() if (found := trade(study))}
@@ -169,4 +169,4 @@ def findings(name):
     return found
 
 
-quote("views", {name: findings(name) for name in studies})
+quote("views", {name: findings(name) for name in studies}, latest=True)
