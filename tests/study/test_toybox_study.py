@@ -70,3 +70,6 @@ def test_miniature_archives_reach_the_paper(tmp_path):
     assert "were not run" not in page
     assert "Not supported by these records" in page  # the sentences about studies that this project lacks
     assert (tmp_path / "paper/_output/paper.pdf").read_bytes().startswith(b"%PDF")
+
+    (tmp_path / "paper/generated/design/notebook.html").write_text("left by an interrupted render")
+    assert "up to date" in call("dvc", "status", "analysis@design")
