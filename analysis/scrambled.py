@@ -13,6 +13,7 @@ from _figures import legend, panels, point, show
 from _notebook import finished, quote, recorded, show_table
 
 from toyshift.report.alignment_tables import full_space
+from toyshift.report.effects import OVERLAP
 from toyshift.report.style import GREY, RED
 from toyshift.report.table import number, shown
 
@@ -61,16 +62,20 @@ show(figure)
 # If the signal were ignored, the line of the assigned pairs would stay level. The step from global to class
 # alignment is what the class signal itself adds. The intervals of these differences cover seeds. In the first round
 # they are descriptive, and the test that was fixed beforehand is claim 6, on overlap. The second round fixed both, as
-# [statement 6b and question H](../claims/notebook.html#cell-second).
+# [statement 6b and question H](../claims/notebook.html#cell-second). `true_overlap` is the paper's own
+# contrast, statement 6a: the true pairs' overlap under global alignment less that under class alignment, as asinh.
 
 
 # %%
 def findings(study):
-    found = {}
-    if {"joint", "scrambled"} <= settings[study.name].keys():
-        plain, scrambled = (settings[study.name][setting].accuracy("web") for setting in ("joint", "scrambled"))
+    runs, found = settings[study.name], {}
+    if {"joint", "scrambled"} <= runs.keys():
+        plain, scrambled = runs["joint"].accuracy("web"), runs["scrambled"].accuracy("web")
         found |= {"accuracy": number(scrambled.value), "cost": scrambled - plain}
         found["generalises_at_a_cost"] = scrambled.value > 0.9 * plain.value and (scrambled - plain).sign == -1
+    if {"scrambled-aligned", "scrambled-class-aligned"} <= runs.keys():
+        lead = OVERLAP.of(runs["scrambled-aligned"]) - OVERLAP.of(runs["scrambled-class-aligned"])
+        found["true_overlap"] = shown(lead, "+.2f")
     none, globally, by_class = (mixing(study, setting, ASSIGNED) for setting in SIGNALS)
     if none and globally and by_class:
         true = mixing(study, "scrambled-class-aligned", TRUE)

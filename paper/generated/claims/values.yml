@@ -26,7 +26,9 @@
    "supported_13": true,
    "supported": "3",
    "contradicted": "5",
-   "overlap_ranks_well": true
+   "overlap_ranks_well": true,
+   "half_width": "4.1",
+   "compared": "7"
   },
   "photos-2": {
    "withheld_11": true,
@@ -34,17 +36,30 @@
   },
   "world-2": {
    "contradicted_3c": true,
+   "supported_5": true,
+   "supported_6a": true,
+   "contradicted_6b": true,
    "supported_7a": true,
    "supported_7b": true,
    "withheld_7c": true,
    "withheld_11": true,
+   "supported_B": true,
    "supported_C": true,
+   "supported_H": true,
    "effect_3c": "−2.18 [−2.32, −2.05] asinh",
+   "effect_5": "+42.6 [+41.7, +43.4] points",
+   "effect_6a": "+0.32 [+0.07, +0.57] asinh",
+   "effect_6b": "+0.56 [+0.54, +0.59] mixing",
    "effect_7a": "+32.1 [+30.3, +33.9] points",
    "effect_7b": "+8.5 [+7.4, +9.7] points",
    "effect_7c": "−0.07 [−0.18, +0.04] asinh",
    "effect_11": "−4.4 [−5.9, −2.9] points",
-   "effect_C": "+20.2 [+18.2, +22.3] points"
+   "effect_B": "−1.0 [−1.4, −0.6] points",
+   "effect_C": "+20.2 [+18.2, +22.3] points",
+   "effect_H": "+0.19 [+0.17, +0.22] mixing",
+   "half_width": "0.5",
+   "compared": "7",
+   "settings": "8"
   },
   "cifar10-budget": {
    "contradicted_9a": true,
@@ -53,22 +68,34 @@
    "effect_12": "+12.6 [+12.0, +13.2] points"
   },
   "first": {
-   "withheld_11": true,
-   "effect_11": "−4.0 [−5.5, −2.6] points"
+   "inconclusive_1": true,
+   "inconclusive_5": true,
+   "contradicted_6": true,
+   "supported_7": true,
+   "inconclusive_10": true,
+   "contradicted_12": true,
+   "inconclusive_8": true,
+   "contradicted_11": true,
+   "supported_13": true,
+   "supported": "3",
+   "contradicted": "5",
+   "overlap_ranks_well": true
   },
   "second": {
-   "contradicted_3c": true,
-   "supported_7a": true,
-   "supported_7b": true,
-   "withheld_7c": true,
-   "withheld_11": true,
-   "supported_C": true,
-   "effect_3c": "−2.18 [−2.32, −2.05] asinh",
-   "effect_7a": "+32.1 [+30.3, +33.9] points",
-   "effect_7b": "+8.5 [+7.4, +9.7] points",
-   "effect_7c": "−0.07 [−0.18, +0.04] asinh",
-   "effect_11": "−4.4 [−5.9, −2.9] points",
-   "effect_C": "+20.2 [+18.2, +22.3] points"
+   "inconclusive_1": true,
+   "inconclusive_5": true,
+   "contradicted_6": true,
+   "supported_7": true,
+   "inconclusive_10": true,
+   "contradicted_12": true,
+   "inconclusive_8": false,
+   "contradicted_11": true,
+   "supported_13": true,
+   "supported": "3",
+   "contradicted": "5",
+   "overlap_ranks_well": true,
+   "half_width": "4.1",
+   "compared": "7"
   },
   "all": {
    "inconclusive_1": true,
@@ -83,10 +110,15 @@
    "overlap_ranks_well": true,
    "withheld_11": true,
    "contradicted_3c": true,
+   "supported_5": true,
+   "supported_6a": true,
+   "contradicted_6b": true,
    "supported_7a": true,
    "supported_7b": true,
    "withheld_7c": true,
+   "supported_B": true,
    "supported_C": true,
+   "supported_H": true,
    "contradicted_9a": true,
    "supported_12": true
   }

@@ -34,6 +34,10 @@
    "half_radius": "−0.02 [−0.06, +0.03]",
    "cliff": true
   },
+  "world-2": {
+   "neighbours_overlap": "from 1.28 to 1.50",
+   "neighbours_density": "from 1.23 to 1.17"
+  },
   "first": {
    "at_floor": "99.9%",
    "floor_binds": true,
