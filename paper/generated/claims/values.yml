@@ -27,8 +27,8 @@
    "supported": "3",
    "contradicted": "5",
    "overlap_ranks_well": true,
-   "half_width": "4.1",
-   "compared": "7"
+   "half_width": "3.4",
+   "compared": "8"
   },
   "photos-2": {
    "withheld_11": true,
@@ -58,8 +58,8 @@
    "effect_C": "+20.2 [+18.2, +22.3] points",
    "effect_H": "+0.19 [+0.17, +0.22] mixing",
    "half_width": "0.5",
-   "compared": "7",
-   "settings": "8"
+   "compared": "8",
+   "settings": "9"
   },
   "cifar10-budget": {
    "contradicted_9a": true,
@@ -94,8 +94,8 @@
    "supported": "3",
    "contradicted": "5",
    "overlap_ranks_well": true,
-   "half_width": "4.1",
-   "compared": "7"
+   "half_width": "3.4",
+   "compared": "8"
   },
   "all": {
    "inconclusive_1": true,

@@ -29,11 +29,11 @@
    "begun": true
   },
   "first": {
-   "seeds": "10",
+   "seeds": "6",
    "begun": true
   },
   "second": {
-   "seeds": "6",
+   "seeds": "4",
    "begun": true
   },
   "all": {

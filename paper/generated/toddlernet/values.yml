@@ -34,15 +34,15 @@
    "cups_lead": false
   },
   "first": {
-   "gain": "+13.5 [+8.1, +18.9]",
+   "gain": "+23.9 [+10.6, +37.2]",
    "leaks": true,
    "no_clear_leak": false,
-   "least": "+0.6 [−1.3, +2.5]",
+   "least": "+0.9 [−0.9, +2.8]",
    "least_class": "pear",
-   "most": "+34.1 [+13.1, +55.2]",
-   "most_class": "dog",
-   "cup": "+11.0 [−16.4, +38.3]",
-   "cups_lead": false
+   "most": "+76.2 [+45.5, +100.0]",
+   "most_class": "cup",
+   "cup": "+76.2 [+45.5, +100.0]",
+   "cups_lead": true
   },
   "second": {
    "gain": "+0.9 [−1.3, +3.0]",
