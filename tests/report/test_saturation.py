@@ -7,8 +7,9 @@ from report.made_up import write_study
 
 from toyshift import load
 from toyshift.errors import UserError
-from toyshift.report import tables
+from toyshift.report import effects, tables
 from toyshift.report.intervals import Estimate, percent
+from toyshift.report.records import UntestableError
 from toyshift.report.saturation import effective_objects, enough_views, fit, object_worth
 
 GRID = [(4, 1), (2, 8), (4, 4), (16, 1), (2, 32), (4, 16), (16, 4), (64, 1)]
@@ -84,8 +85,13 @@ def test_seen_toys_are_refused(tmp_path):
 def test_cells_with_more_training_are_not_pooled_with_the_rest(tmp_path):
     grid = {f"cell-{o}x{v}": {"domains": ["toy"], "objects": o, "views": v} for o, v in GRID}
     grid["cell-64x1"]["recipe"] = {"steps": 12_345}
-    (row,) = tables.build(load(write_study(tmp_path, {"views": grid})), "saturation").rows
-    assert row["no_fit"] == "its cells also differ in steps"
+    study, reason = load(write_study(tmp_path, {"views": grid})), "its cells also differ in steps"
+    for table in ("saturation", "worth"):
+        data = tables.build(study, table).data
+        assert set(data["no_fit"]) == {reason}
+        assert not {"redundancy", "objects_gain"} & set(data)
+    with pytest.raises(UntestableError, match=reason):
+        effects.views_for_objects(study)
 
 
 def test_the_table_of_a_study(tmp_path):

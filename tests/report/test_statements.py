@@ -197,12 +197,13 @@ def test_the_curves_are_read_at_each_fifth(tmp_path):
     assert row[["at_20%", "at_60%", "at_100%", "rise"]].tolist() == [3, 9, 15, 3]
 
 
-def test_settings_that_were_never_begun_hide_no_curve(tmp_path):
+@pytest.mark.parametrize("missing", ["waiting-*", "waiting-1"])
+def test_settings_that_lack_runs_hide_no_curve(tmp_path, missing):
     row = {"recipe": {"evaluations": 5}}
-    made_up.write_study(tmp_path, {"first": {"begun": row}, "second": {"waiting": row}})
-    for run in tmp_path.glob("results/*/runs/waiting-*"):
+    made_up.write_study(tmp_path, {"first": {"whole": row}, "second": {"waiting": row}})
+    for run in tmp_path.glob(f"results/*/runs/{missing}"):
         shutil.rmtree(run)
-    assert set(tables.build(load(tmp_path), "convergence").data["setting"]) == {"begun"}
+    assert set(tables.build(load(tmp_path), "convergence").data["setting"]) == {"whole"}
 
 
 def test_a_withheld_statement_still_shows_its_worst_effect(tmp_path):

@@ -203,13 +203,13 @@ def design(study: Records, _: list[Runs]) -> Table:
     return Table(values, columns, legend, f"From the parameters of {study.name}.")
 
 
-def begun(rows: list[Runs]) -> list[Runs]:
-    """For a table that spans several others: settings that were never begun should not hide the rest."""
-    return [runs for runs in rows if runs.begun] or rows
+def whole(rows: list[Runs]) -> list[Runs]:
+    """For a table that spans several others: settings that still lack a seed should not hide the rest."""
+    return [runs for runs in rows if runs.whole] or rows
 
 
 def search(study: Records, rows: list[Runs]) -> Table:
-    rows = begun(rows)
+    rows = whole(rows)
     searches: dict[str, tuple[SearchSummary, list[str]]] = {}  # settings that share their trials are listed once
     for runs in rows:
         if (summary := runs.records[0].search) and runs.setting.search:

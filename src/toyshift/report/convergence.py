@@ -3,7 +3,7 @@
 import numpy as np
 
 from toyshift.domains import Domain
-from toyshift.report.alignment_tables import begun, start
+from toyshift.report.alignment_tables import start, whole
 from toyshift.report.intervals import Estimate
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table
@@ -36,7 +36,7 @@ def still_needs(runs: Runs) -> str:
 
 
 def convergence(study: Records, rows: list[Runs]) -> Table:
-    rows, values = begun(rows), []
+    rows, values = whole(rows), []
     for runs in rows:
         for domain in runs.setting.domains:
             row = start(runs) | {"domain": study.params.names[domain], "rise": late_rise(runs, domain)}
@@ -45,8 +45,8 @@ def convergence(study: Records, rows: list[Runs]) -> Table:
     columns = [Column("setting", "Setting"), Column("domain", "Domain")]
     columns += [Column(f"at_{share:.0%}", f"{share:.0%}", "After", ".1f") for share in FIFTHS]
     legend = (
-        "For the settings that have evaluations and runs: held-out accuracy of each domain's own head in percent, "
-        "after a share of the steps, and its rise in the last fifth, with a 95% interval over seeds. With "
+        "For the settings that have evaluations and every seed: held-out accuracy of each domain's own head in "
+        "percent, after a share of the steps, and its rise in the last fifth, with a 95% interval over seeds. With "
         "curve_images, SupCon's encoder is scored by the nearest class mean. "
         f"In the second round, a rise above {FAST} points withholds the verdicts that rest on a setting."
     )

@@ -15,8 +15,8 @@ from toyshift.report.alignment_tables import UNPRUNED
 from toyshift.report.comparisons import ASINH, MORE, MORE_OVERLAP, SIGNALS, Comparisons, cells, less, rivals
 from toyshift.report.convergence import still_needs
 from toyshift.report.intervals import Estimate, combined
-from toyshift.report.records import Records, Runs
-from toyshift.report.toddlernet_tables import NAMES, views
+from toyshift.report.records import Records, Runs, UntestableError
+from toyshift.report.toddlernet_tables import NAMES, confound, views
 from toyshift.report.verdicts import Comparison, Rule
 
 
@@ -163,6 +163,8 @@ def views_for_objects(study: Records) -> dict[str, Comparison]:
         lines = [list(line) for _, line in groupby(of_objective, itemgetter("images"))]
         gains, used = [], []
         for most_views, *_, most_objects in (line for line in lines if len(line) > 1):
+            if reason := confound(study, [most_views, most_objects]):
+                raise UntestableError(reason)
             share = 1 / math.log2(most_views["views"] / most_objects["views"])
             gains.append(combined([share, -share], [most_views["toy_accuracy"], most_objects["toy_accuracy"]]))
             used += [most_views["setting"], most_objects["setting"]]

@@ -171,6 +171,10 @@ class Runs:
     def begun(self) -> bool:
         return any(run.exists for run in self.each)
 
+    @property
+    def whole(self) -> bool:
+        return all(run.exists for run in self.each)
+
     @cached_property
     def alike(self) -> list[RecordedRun]:
         """The runs, checked to be of one method, which a mean over them needs."""

@@ -10,16 +10,13 @@ from scipy.special import expit
 lazy from scipy.optimize import least_squares
 
 from toyshift.errors import UserError
-from toyshift.learn.setting import Recipe
 from toyshift.report import toddlernet_tables
 from toyshift.report.alignment_tables import INTERVAL
 from toyshift.report.intervals import Estimate, combined
 from toyshift.report.records import Records, Runs
 from toyshift.report.table import Column, Table, number
-from toyshift.text import listed
 
 PARAMETERS = 3
-TRAINING = ("encoder", "width", "stem", "steps", "batch", "optimizer", "augmentation")
 LEAST_RISE = 1  # points across the grid
 LEAST_REDUNDANCY = 1e-3  # under this the fit has run into its bound, and its interval means nothing
 
@@ -79,11 +76,6 @@ def fit(objects: Sequence[int], views: Sequence[int], cells: Sequence[Estimate],
     return Fit(estimate, slope, level, chance, math.sqrt(np.mean(best.fun**2)))
 
 
-def _unequal(recipes: list[Recipe]) -> list[str]:
-    """What else varies over a grid. The fit would credit its effect to the objects or the views."""
-    return [key for key in TRAINING if len({getattr(recipe, key) for recipe in recipes}) > 1]
-
-
 def fits(study: Records, rows: list[Runs]) -> dict[str, Fit | str]:
     """Of accuracy on unseen toys, for each objective of a grid."""
     if leaky := [runs.name for runs in rows if not runs.setting.tests_unseen_toys]:
@@ -92,8 +84,8 @@ def fits(study: Records, rows: list[Runs]) -> dict[str, Fit | str]:
     found: dict[str, Fit | str] = {}
     for objective in dict.fromkeys(row["objective"] for row in grid):
         cells = [row for row in grid if row["objective"] == objective]
-        if unequal := _unequal([study.params.settings[cell["setting"]].recipe for cell in cells]):
-            found[objective] = f"its cells also differ in {listed(unequal)}"
+        if confound := toddlernet_tables.confound(study, cells):
+            found[objective] = confound
             continue
         objects, views, accuracies = ([cell[key] for cell in cells] for key in ("objects", "views", "toy_accuracy"))
         found[objective] = fit(objects, views, accuracies, chance=100 / len(rows[0].tested_classes("toy")))
@@ -130,4 +122,4 @@ def saturation(study: Records, rows: list[Runs]) -> Table:
         f"reach past the views that were run. {INTERVAL} They take the fit's form as given. Misfit is the typical "
         "distance of a cell from the fit, in points."
     )
-    return Table(values, [*columns, Column("no_fit", "No fit, since")], legend, study.describe(rows))
+    return Table(values, [*columns, toddlernet_tables.NO_FIT], legend, study.describe(rows))

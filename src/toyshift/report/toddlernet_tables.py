@@ -13,10 +13,13 @@ from toyshift.report.alignment_tables import INTERVAL, start
 from toyshift.report.intervals import Estimate, slopes
 from toyshift.report.records import Getter, Records, Runs
 from toyshift.report.table import Column, Table
+from toyshift.text import listed
 
 NAMES = {"cross-entropy": "cross-entropy", "supcon": "SupCon"}
 OBJECTIVE, DOMAIN = Column("objective", "Objective"), Column("domain", "Trained on")
 SPLIT, GAIN = Column("split", "Split by"), Column("gain", "Over the object split", "", "+.1f")
+NO_FIT = Column("no_fit", "No fit, since")
+TRAINING = ("encoder", "width", "stem", "steps", "batch", "optimizer", "augmentation")
 SEEN = [
     Column("test_objects", "all", "Test objects", ",.0f"),
     Column("test_objects_seen", "seen", "Test objects", ",.0f"),
@@ -183,6 +186,13 @@ def views(study: Records, rows: list[Runs]) -> Table:
     return Table(values, columns, legend, study.describe(rows))
 
 
+def confound(study: Records, cells: list[dict[str, Any]]) -> str:
+    """What else varies over these rows of `views`, whose effect would pass for that of objects or views."""
+    recipes = [study.params.settings[cell["setting"]].recipe for cell in cells]
+    varied = [key for key in TRAINING if len({getattr(recipe, key) for recipe in recipes}) > 1]
+    return f"its cells also differ in {listed(varied)}" if varied else ""
+
+
 def worth(study: Records, rows: list[Runs]) -> Table:
     grid = views(study, rows)
     values = []
@@ -192,7 +202,9 @@ def worth(study: Records, rows: list[Runs]) -> Table:
         for domain in DOMAINS:
             row = {"objective": objective, "tested_on": domain}
             outcomes = [cell[f"{domain}_accuracy"] for cell in cells]
-            if all(outcomes) and (fit := slopes(design, outcomes)):
+            if reason := confound(study, cells):
+                row["no_fit"] = reason
+            elif all(outcomes) and (fit := slopes(design, outcomes)):
                 row |= {"objects_gain": fit[0], "views_gain": fit[1], "difference": fit[0] - fit[1]}
                 row["exchange_rate"] = fit[0].value / fit[1].value if fit[0].sign == fit[1].sign == 1 else np.nan
             values.append(row)
@@ -204,4 +216,4 @@ def worth(study: Records, rows: list[Runs]) -> Table:
         f"squares over the whole grid. {INTERVAL} A rate, shown only where both gains are surely positive, is the "
         "doublings of views that match one doubling of objects."
     )
-    return Table(values, [*columns, Column("exchange_rate", "Rate", "", ".1f")], legend, grid.source)
+    return Table(values, [*columns, Column("exchange_rate", "Rate", "", ".1f"), NO_FIT], legend, grid.source)
