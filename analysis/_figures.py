@@ -24,7 +24,7 @@ LOOKS = {
 
 
 def look(study: str) -> dict:
-    colour, marker = LOOKS.get(study, (GREY, "P"))
+    colour, marker = LOOKS.get(study.removesuffix("-2"), (GREY, "P"))
     return {"color": colour, "marker": marker}
 
 

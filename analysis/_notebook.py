@@ -53,6 +53,11 @@ def last_round(name: str, among: Container[str]) -> str:
     return f"{name}-2" if f"{name}-2" in among else name
 
 
+def latest[Value](by_study: dict[str, Value]) -> dict[str, Value]:
+    """Without the studies whose second round is here too."""
+    return {name: value for name, value in by_study.items() if last_round(name, by_study) == name}
+
+
 def finished(study: Records, settings: Iterable[str]) -> dict[str, Runs]:
     """Those of these settings that have every run and its measures."""
     found = {}
@@ -110,11 +115,12 @@ def keep(file: str, text: str) -> None:
         (Path(folder) / file).write_text(text, encoding="utf-8", newline="\n")
 
 
-def quote(notebook: str, by_study: dict[str, dict], latest: bool = False) -> None:
+def quote(notebook: str, by_study: dict[str, dict]) -> None:
     """Show and keep the values that the article quotes, and the checks (true or false) that guard its sentences.
 
-    The article reaches one as NOTEBOOK.STUDY.KEY. The two leading studies with toys are also `first` and `second`;
-    with `latest`, their second rounds are. A check is true of `all` if it is of every study that can make it.
+    The article reaches one as NOTEBOOK.STUDY.KEY. The two leading studies with toys are also `first` and `second`,
+    each in its last round, with a `mark` for the second. A check is true of `all` if it is of every study that can
+    make it.
     """
 
     def plain(value):
@@ -129,6 +135,7 @@ def quote(notebook: str, by_study: dict[str, dict], latest: bool = False) -> Non
     checks = {key: [found[key] for found in values.values() if isinstance(found.get(key), bool)] for key in keys}
     leading = [name for name, study in studies().items() if study.begun and "toy" in study.params.packs]
     for place, name in zip(("first", "second"), leading, strict=False):
-        values[place] = values.get(last_round(name, values) if latest else name, {})
+        last = last_round(name, values)
+        values[place] = values.get(last, {}) | {"name": name, "mark": "" if last == name else "‡"}
     values["all"] = {key: all(made) for key, made in checks.items() if made}
     keep("values.yml", json.dumps({notebook: values}, indent=1, ensure_ascii=False) + "\n")

@@ -127,7 +127,7 @@ for name, settings in rerun.items():
     row[0].set_ylabel("Held-out accuracy (%)")
     legend(figure)
     show(figure)
-show_table("convergence", *rerun)
+show_table("convergence", *second)
 
 # %% [markdown]
 # ## Is it more precise?
@@ -145,17 +145,14 @@ def half_widths(study, settings):
     return {name: np.ptp((each - joint).interval) / 2 for name, each in accuracies.items()} if joint else {}
 
 
-reach = {
-    name: half_widths(study, rerun[last_round(name, rerun)])
-    for name, study in (begun | second).items()
-    if last_round(name, rerun) in rerun
-}
+compared = {name: rerun[last] for name in begun | second if (last := last_round(name, rerun)) in rerun}
+reach = {name: found for name, settings in compared.items() if (found := half_widths(studies()[name], settings))}
+medians = {name: np.median(list(widths.values())) for name, widths in reach.items()}
 show_rows(
     [
-        {"Study": name, "Median": number(np.median(list(widths.values())), ".2f")}
+        {"Study": name, "Median": number(medians[name], ".2f")}
         | {setting: number(width, ".2f") for setting, width in widths.items()}
         for name, widths in reach.items()
-        if widths
     ]
 )
 
@@ -178,13 +175,12 @@ def stated(name):
 def restated(name):
     tested = {number: each[name] for number, each in retested.items() if each[name].effect}
     found = {f"{finding.verdict}_{number}": True for number, finding in tested.items()}
-    return found | {f"effect_{number}": finding.effect for number, finding in tested.items()}
+    return found | {f"effect_{number}": finding.effect.rpartition(" ")[0] for number, finding in tested.items()}
 
 
 quoted = {name: stated(name) for name in with_toys} | {name: restated(name) for name in second}
-for name, widths in reach.items():
-    if widths:
-        quoted[name] |= {"half_width": number(np.median(list(widths.values()))), "compared": str(len(widths))}
+for name, median in medians.items():
+    quoted[name]["half_width"] = number(median)
 for name, settings in rerun.items():
     quoted[name]["settings"] = str(len(settings))
 quote("claims", quoted)

@@ -1,20 +1,20 @@
 # %% [markdown]
 # # What does each setting do to the feature space?
 #
-# Every measured run keeps the UMAP layout of its features. We take the training points of the first seed, forty from
-# each cluster, and round them to hundredths.
+# Every measured run keeps the UMAP layout of its features. We take the training points of the first seed of each
+# study's last round, forty from each cluster, and round them to hundredths.
 
 # %%
 import json
 import math
 
 from _figures import legend, show
-from _notebook import keep, recorded, show_table
+from _notebook import keep, latest, recorded, show_table
 from matplotlib.figure import Figure
 
 from toyshift.report.style import DOMAIN_COLOURS, WIDTH, colours
 
-studies = recorded("alignment")
+studies = latest(recorded("alignment"))
 
 
 def clusters(run):

@@ -15,7 +15,7 @@
 # %%
 import numpy as np
 from _figures import legend, look, overlap_scale, panels, point, show
-from _notebook import finished, one, quote, recorded, rows, second_round, show_rows, show_table
+from _notebook import latest, one, quote, recorded, rows, show_rows, show_table
 from scipy.spatial import ConvexHull
 
 from toyshift import load
@@ -141,11 +141,11 @@ shifts = {name: under_shifts(study) for name, study in studies.items() if study.
 # %%
 # | label: shifts
 figure, (known, mixing) = panels(2, 2.4, sharey=True)
-for name, curve in shifts.items():
+for name, curve in latest(shifts).items():
     known.plot(list(curve), [value.value for value in curve.values()], label=name, **look(name))
     for distance, value in curve.items():
         point(known, distance, value, **look(name))
-for name, study in studies.items():
+for name, study in latest(studies).items():
     for runs in study.rows_of(study.params.measured):
         x = runs.mean(lambda run: run.measure.full_space.class_mixing.value)
         mixing.plot(x, runs.mean(lambda run: run.measure.overlap_all_points_per_point), **look(name))
@@ -213,10 +213,11 @@ METRICS = {
     "density": lambda plane: plane.density.web / plane.density.toy,
 }
 neighbours = {
-    (name, setting, label): scaled_and_not(runs, metric)
-    for name, study in second_round().items()
+    (name, runs.name, label): scaled_and_not(runs, metric)
+    for name, study in studies.items()
     for label, metric in METRICS.items()
-    for setting, runs in finished(study, study.params.measure.audited).items()
+    for runs in study.rows_of(study.params.measure.audited)
+    if study.params.round == 2
 }
 show_rows(
     [
@@ -256,12 +257,11 @@ def findings(study):
         found["half_radius"] = shown(curve[0.5] - curve[0], "+.2f")
         small, large = (abs((curve[distance] - curve[0]).value) for distance in (0.5, 2))
         found["cliff"] = small < large / 50 and curve[2].value < curve[0].value  # a ruler would give a quarter
+    for label in METRICS:
+        if pair := neighbours.get((study.name, "joint", label)):
+            scaled, fixed = (number(each.value, ".2f") for each in pair)
+            found[f"neighbours_{label}"] = f"from {scaled} to {fixed}"
     return found
 
 
-quoted = {name: findings(study) for name, study in studies.items()}
-for (name, setting, label), (scaled, fixed) in neighbours.items():
-    if setting == "joint":
-        change = f"from {number(scaled.value, '.2f')} to {number(fixed.value, '.2f')}"
-        quoted.setdefault(name, {})[f"neighbours_{label}"] = change
-quote("overlap", quoted)
+quote("overlap", {name: findings(study) for name, study in studies.items()})

@@ -9,7 +9,7 @@
 import numpy as np
 import pandas as pd
 from _figures import legend, look, overlap_scale, panels, point, show
-from _notebook import keep, quote, recorded, rows, show_rows, show_table
+from _notebook import keep, latest, quote, recorded, rows, show_rows, show_table
 
 from toyshift.report.alignment_tables import EXPERIMENTS, UNPRUNED
 from toyshift.report.comparisons import SIGNALS
@@ -28,13 +28,14 @@ cells = {
 # %% [markdown]
 # ## Published against ours
 #
-# A point is one setting, with its 95% interval. The grey line is exact agreement.
+# A point is one setting, with its 95% interval. The grey line is exact agreement. The figure has each study's last
+# round, and the tables have both.
 
 # %%
 # | label: scatter
 figure, (accuracy, overlap) = panels(2, 2.9)
 for axes, key in ((accuracy, "web_accuracy"), (overlap, UNPRUNED)):
-    for name, settings in cells.items():
+    for name, settings in latest(cells).items():
         for row in settings.values():
             ours = row[key] if isinstance(row[key], Estimate) else Estimate(np.array([row[key]]))
             label = f"{name} (stand-in data)" if studies[name].stand_in else name
@@ -116,7 +117,7 @@ show_table("experiment3")
 # %% [markdown]
 # ## Class by class
 #
-# A mean can hide one class that fails. With three test toys a class, their intervals are very wide.
+# A mean can hide one class that fails. On `photos`, with three test toys a class, their intervals are very wide.
 
 # %%
 # | label: classes
@@ -142,7 +143,7 @@ def findings(study):
     rho = agreement(study, UNPRUNED)
     signals = [gain(signal, "joint", domain) for signal in SIGNALS for domain in ("toy", "web")]
     largest = max(abs(each.value) for each in signals)
-    found = {"name": study.name, "rho": shown(rho, ".2f"), "same_order": rho.value > 0.7}
+    found = {"rho": shown(rho, ".2f"), "same_order": rho.value > 0.7}
     others = {column: agreement(study, column) for column in COLUMNS if column != UNPRUNED}
     found |= {f"rho_{column}": number(each.value, ".2f") for column, each in others.items()}
     found["all_columns_agree"] = all(each.sign == 1 for each in others.values())

@@ -10,10 +10,9 @@
 
 # %%
 from _figures import legend, panels, point, show
-from _notebook import finished, quote, recorded, show_table
+from _notebook import finished, latest, quote, recorded, show_table
 
 from toyshift.report.alignment_tables import full_space
-from toyshift.report.effects import OVERLAP
 from toyshift.report.style import GREY, RED
 from toyshift.report.table import number, shown
 
@@ -42,8 +41,9 @@ def mixing(study, setting, pairs):
     return runs and full_space(runs, pairs, "class_mixing")["class_mixing"]
 
 
-figure, row = panels(len(studies), 2.3, sharey=True)
-for axes, study in zip(row, studies.values(), strict=False):
+drawn = latest(studies)
+figure, row = panels(len(drawn), 2.3, sharey=True)
+for axes, study in zip(row, drawn.values(), strict=False):
     for pairs, (label, colour) in PAIRS.items():
         values = [mixing(study, setting, pairs) for setting in SIGNALS]
         if all(values):
@@ -62,8 +62,8 @@ show(figure)
 # If the signal were ignored, the line of the assigned pairs would stay level. The step from global to class
 # alignment is what the class signal itself adds. The intervals of these differences cover seeds. In the first round
 # they are descriptive, and the test that was fixed beforehand is claim 6, on overlap. The second round fixed both, as
-# [statement 6b and question H](../claims/notebook.html#cell-second). `true_overlap` is the paper's own
-# contrast, statement 6a: the true pairs' overlap under global alignment less that under class alignment, as asinh.
+# [statement 6b and question H](../claims/notebook.html#cell-second). Statement 6a there is the paper's own contrast:
+# the true pairs' overlap under global alignment less that under class alignment.
 
 
 # %%
@@ -73,9 +73,6 @@ def findings(study):
         plain, scrambled = runs["joint"].accuracy("web"), runs["scrambled"].accuracy("web")
         found |= {"accuracy": number(scrambled.value), "cost": scrambled - plain}
         found["generalises_at_a_cost"] = scrambled.value > 0.9 * plain.value and (scrambled - plain).sign == -1
-    if {"scrambled-aligned", "scrambled-class-aligned"} <= runs.keys():
-        lead = OVERLAP.of(runs["scrambled-aligned"]) - OVERLAP.of(runs["scrambled-class-aligned"])
-        found["true_overlap"] = shown(lead, "+.2f")
     none, globally, by_class = (mixing(study, setting, ASSIGNED) for setting in SIGNALS)
     if none and globally and by_class:
         true = mixing(study, "scrambled-class-aligned", TRUE)

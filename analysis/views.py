@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 from _figures import panels, point, show
-from _notebook import last_round, one, quote, recorded, rows, show_rows, show_table
+from _notebook import latest, one, quote, recorded, rows, show_rows, show_table
 
 from toyshift.report import convergence, effects
 from toyshift.report.intervals import combined
@@ -39,7 +39,7 @@ show_table("views")
 
 # %%
 # | label: grid
-drawn = [name for name in studies if last_round(name, studies) == name]
+drawn = latest(studies)
 figure, row = panels(len(drawn), 2.5)
 for axes, name in zip(row, drawn, strict=False):
     grid, fit = grids[name], fitted[name]
@@ -122,12 +122,19 @@ show_table("worth")
 # %% [markdown]
 # ## Had the runs stopped learning?
 #
-# Statement 11 gets no verdict if one of its cells gained over 2 points in the last fifth of its steps, and these curves
-# show that some did.
+# Statement 11 gets no verdict if one of its cells gained over 2 points in the last fifth of its steps, and some did.
+# The [claims notebook](../claims/notebook.html#cell-curves) has their whole curves.
 
 # %%
-# | label: curves
-show_table("convergence", *(name for name in studies if studies[name].params.round == 2))
+# | label: rises
+cells = {name: study.rows("views") for name, study in studies.items() if study.params.round == 2}
+show_rows(
+    [
+        {"Study": name, "Cell": runs.name, "Late rise": shown(convergence.late_rise(runs, "toy"), "+.1f")}
+        for name, grid in cells.items()
+        for runs in grid
+    ]
+)
 
 # %% [markdown]
 # A late rise can also come from the decay of a high learning rate, which more steps would only postpone. To tell the
@@ -169,4 +176,4 @@ def findings(name):
     return found
 
 
-quote("views", {name: findings(name) for name in studies}, latest=True)
+quote("views", {name: findings(name) for name in studies})
