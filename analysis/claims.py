@@ -181,6 +181,4 @@ def restated(name):
 quoted = {name: stated(name) for name in with_toys} | {name: restated(name) for name in second}
 for name, median in medians.items():
     quoted[name]["half_width"] = number(median)
-for name, settings in rerun.items():
-    quoted[name]["settings"] = str(len(settings))
 quote("claims", quoted)

@@ -127,7 +127,8 @@ show_table("classes")
 # ## How to read it
 #
 # The values that start with `rho` are the correlations above. The others are paired differences in points of accuracy:
-# `heads` is the transfer from toys to the web, and `back` that in the other direction.
+# `heads` is the transfer from toys to the web, and `back` that in the other direction. Of the four signals' eight
+# differences from `joint`, `largest` is the largest in size, and `outermost` the farthest end of an interval.
 
 
 # %%
@@ -137,8 +138,9 @@ def findings(study):
     def gain(setting, baseline, domain="web"):
         return row[setting][f"{domain}_accuracy"] - row[baseline][f"{domain}_accuracy"]
 
-    def published_gain(setting, baseline):
-        return number(row[setting]["published_web_accuracy"] - row[baseline]["published_web_accuracy"], "+.1f")
+    def published_gain(setting, baseline, domain="web"):
+        column = f"published_{domain}_accuracy"
+        return number(row[setting][column] - row[baseline][column], "+.1f")
 
     rho = agreement(study, UNPRUNED)
     signals = [gain(signal, "joint", domain) for signal in SIGNALS for domain in ("toy", "web")]
@@ -150,13 +152,14 @@ def findings(study):
     found["back"] = row["two-heads"]["toy_accuracy_of_web_head"] - row["web"]["toy_accuracy"]
     found["both_ways"] = found["back"].sign == 1
     found |= {"largest": number(largest), "signals_matter_little": largest < 2.5}
+    found["outermost"] = number(np.abs([each.interval for each in signals]).max())
     gains = {"aligned": ("aligned", "joint"), "heads": ("two-heads", "toy"), "more": ("two-heads-aligned", "two-heads")}
-    for key, pair in gains.items():
-        found |= {key: gain(*pair), f"{key}_published": published_gain(*pair)}
+    gains["toy_gain"] = ("joint", "toy", "toy")
+    for key, compared in gains.items():
+        found |= {key: gain(*compared), f"{key}_published": published_gain(*compared)}
     found["classes_correspond"] = found["heads"].sign == found["more"].sign == 1
     found["joint_overlap"] = number(float(row["joint"][UNPRUNED]))
     found["joint_apart"] = float(row["joint"][UNPRUNED]) < np.log(1 / 4)
-    found["joint_together"] = float(row["joint"][UNPRUNED]) > 0
     found["toys_denser"] = row["joint"]["toy_density_per_point"] > row["joint"]["web_density_per_point"]
     return found
 

@@ -209,7 +209,7 @@ def test_the_readme_quotes_the_records():
     findings = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Findings")[2].partition("\n## ")[0]
     for path in (
         *("replication.photos.rho", "replication.photos.largest", "scrambled.photos.assigned"),
-        *("scarce.photos.none", "scarce.world.none"),
+        *("replication.world-2.outermost", "scarce.photos.none", "scarce.world.none"),
         *("scrambled.photos.true_pairs", "views.world-2.trade", "views.photos-2.trade"),
         *(
             "objectives.cifar10.plain",

@@ -12,9 +12,14 @@
    "in_the_table": "74.0 [60.3, 87.8]",
    "objects": "21",
    "from_objects": "99%",
-   "agrees": true
+   "agrees": true,
+   "name": "photos",
+   "mark": ""
   },
-  "second": {},
+  "second": {
+   "name": "world",
+   "mark": ""
+  },
   "all": {
    "agrees": true
   }

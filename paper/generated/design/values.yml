@@ -29,12 +29,16 @@
    "begun": true
   },
   "first": {
-   "seeds": "6",
-   "begun": true
+   "seeds": "10",
+   "begun": true,
+   "name": "photos",
+   "mark": "‡"
   },
   "second": {
-   "seeds": "4",
-   "begun": true
+   "seeds": "6",
+   "begun": true,
+   "name": "world",
+   "mark": "‡"
   },
   "all": {
    "begun": false

@@ -59,7 +59,9 @@
    "looser": false,
    "view_control": "−8.7 [−11.8, −5.7]",
    "toys_group_more": false,
-   "toys_group_less": true
+   "toys_group_less": true,
+   "name": "photos",
+   "mark": ""
   },
   "second": {
    "plain": "91.5",
@@ -71,7 +73,9 @@
    "looser": false,
    "view_control": "+8.2 [+4.7, +11.8]",
    "toys_group_more": true,
-   "toys_group_less": false
+   "toys_group_less": false,
+   "name": "world",
+   "mark": ""
   },
   "all": {
    "trails": true,

@@ -127,7 +127,9 @@
    "toys_alone": "19.5",
    "seen": "22.0",
    "two_heads": "33.5",
-   "seeing_is_little": true
+   "seeing_is_little": true,
+   "name": "photos",
+   "mark": ""
   },
   "second": {
    "plain_0": "40.9",
@@ -170,7 +172,9 @@
    "toys_alone": "37.8",
    "seen": "40.9",
    "two_heads": "67.0",
-   "seeing_is_little": true
+   "seeing_is_little": true,
+   "name": "world",
+   "mark": ""
   },
   "all": {
    "none_yes": false,

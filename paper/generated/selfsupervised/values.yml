@@ -85,7 +85,9 @@
    "views_no": false,
    "views_open": true,
    "views_hurt": false,
-   "far_from_labels": true
+   "far_from_labels": true,
+   "name": "photos",
+   "mark": ""
   },
   "second": {
    "untrained_web_probe": "33.3",
@@ -114,7 +116,9 @@
    "views_no": true,
    "views_open": false,
    "views_hurt": true,
-   "far_from_labels": true
+   "far_from_labels": true,
+   "name": "world",
+   "mark": ""
   },
   "all": {
    "correspond_yes": false,

@@ -34,15 +34,17 @@
    "cups_lead": false
   },
   "first": {
-   "gain": "+23.9 [+10.6, +37.2]",
+   "gain": "+13.5 [+8.1, +18.9]",
    "leaks": true,
    "no_clear_leak": false,
-   "least": "+0.9 [−0.9, +2.8]",
+   "least": "+0.6 [−1.3, +2.5]",
    "least_class": "pear",
-   "most": "+76.2 [+45.5, +100.0]",
-   "most_class": "cup",
-   "cup": "+76.2 [+45.5, +100.0]",
-   "cups_lead": true
+   "most": "+34.1 [+13.1, +55.2]",
+   "most_class": "dog",
+   "cup": "+11.0 [−16.4, +38.3]",
+   "cups_lead": false,
+   "name": "photos",
+   "mark": "‡"
   },
   "second": {
    "gain": "+0.9 [−1.3, +3.0]",
@@ -53,7 +55,9 @@
    "most": "+10.4 [−4.0, +24.8]",
    "most_class": "cup",
    "cup": "+10.4 [−4.0, +24.8]",
-   "cups_lead": true
+   "cups_lead": true,
+   "name": "world",
+   "mark": ""
   },
   "all": {
    "leaks": false,

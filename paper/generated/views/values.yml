@@ -52,7 +52,9 @@
    "misfit": "1.8",
    "worth": "6.0 [4.0, 12]",
    "enough": "25 [8.7, 129]",
-   "dozens": true
+   "dozens": true,
+   "name": "photos",
+   "mark": "‡"
   },
   "second": {
    "trade": "+4.4 [+2.9, +5.9]",
@@ -67,7 +69,9 @@
    "four_views_tie": true,
    "longer-views-2x32": "+0.5 [−1.0, +1.9]",
    "longer-views-64x1": "+0.5 [−0.7, +1.7]",
-   "converged": true
+   "converged": true,
+   "name": "world",
+   "mark": "‡"
   },
   "all": {
    "objects_win": true,
