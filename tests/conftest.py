@@ -6,9 +6,13 @@ ROOT = Path(__file__).parents[1]
 SLOWEST = {"test_toybox_study.py", "test_faults.py", "test_paper.py", "test_installed.py", "test_dvc.py"}
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slowest files first, so that no worker is left with one after the others have finished."""
-    items.sort(key=lambda item: item.path.name not in SLOWEST)
+    """A worker takes a whole file, and the slowest come first. One takes every file that needs the manual's study."""
+    with_study = {item.path for item in items if "documented" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("documented" if item.path in with_study else item.path.stem))
+    items.sort(key=lambda item: item.path.name not in SLOWEST and item.path not in with_study)
 
 
 @pytest.fixture(scope="session")

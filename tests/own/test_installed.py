@@ -18,6 +18,10 @@ def call(*command, cwd):
     return done.stdout
 
 
+def files(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
 def wheel(source):
     call(sys.executable, "-m", "build", "--wheel", "--no-isolation", cwd=source)
     return next((source / "dist").glob("*.whl"))
@@ -43,6 +47,7 @@ def test_score_and_study_run_when_installed(package, folders, pytestconfig, tmp_
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     call(python, "-m", "pip", "install", *options, package(source), cwd=tmp_path)
+    assert files(packages / "toyshift") >= files(source / "src" / "toyshift")
     shutil.rmtree(source)
     for name in ("dvc", "papermill", "timm"):
         (packages / f"{name}.py").write_text(f"raise ModuleNotFoundError('{name} is an extra')")
@@ -53,6 +58,8 @@ def test_score_and_study_run_when_installed(package, folders, pytestconfig, tmp_
     assert np.isfinite(
         json.loads(call(toyshift, "score", "points.npz", "--embedded", "--json", cwd=tmp_path))["overlap"]
     )
+    if package is git_url:  # it has the wheel's files, and a study takes half a minute
+        return
     call(toyshift, "study", *folders, "--out", "out", "--settings", "joint", "--steps", 3, cwd=tmp_path)
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert "<td>joint</td>" in page and "2 classes, 16 px" in page

@@ -10,6 +10,7 @@ import miniature
 import pytest
 import tiny
 import yaml
+from report.test_paper import NOTEBOOKS, run_notebooks
 
 from toyshift.project import studies
 from toyshift.store.params import Study
@@ -34,9 +35,8 @@ def test_missing_data_is_named_before_any_work(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("quarto"), reason="needs Quarto")
-def test_miniature_archives_reach_the_paper(tmp_path):
+def test_miniature_archives_reach_the_paper(tmp_path, monkeypatch):
     tiny.copy_project(tmp_path, "analysis", "paper")
-    shutil.rmtree(tmp_path / "paper" / "generated", ignore_errors=True)
     for name in studies():
         (tmp_path / "results" / name).mkdir(parents=True)
     folder = tmp_path / "studies" / "toybox"
@@ -48,10 +48,10 @@ def test_miniature_archives_reach_the_paper(tmp_path):
     options = {"measure": {"neighbours": 10, "seeds": [0], "epochs": 20}, "probe": {"tsne_points": 40}}
     tiny.write_params(folder, params | options | {"packs": miniature.PACKS, "title": "miniature archives"})
 
-    environment = os.environ | {"TOYSHIFT_DATA": str(miniature.build(tmp_path / "datasets"))}
+    monkeypatch.setenv("TOYSHIFT_DATA", str(miniature.build(tmp_path / "datasets")))
 
     def call(*command, cwd=tmp_path):
-        return subprocess.run(command, cwd=cwd, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     call("toyshift", "run", "--study", "toybox")
     assert "up to date" in call("dvc", "status", cwd=folder)
@@ -61,7 +61,9 @@ def test_miniature_archives_reach_the_paper(tmp_path):
     assert record["setting"]["recipe"]["learning_rate"] == best["values"]["learning_rate"]
     assert record["data"]["web"]["train_images"] == 12 * (18 + 4)  # train and validation
 
-    call("dvc", "repro", "--single-item", "analysis")
+    staged = {"design", "replication"}  # a kernel for each of the others would add over a minute
+    run_notebooks(tmp_path, sorted(set(NOTEBOOKS) - staged), tmp_path / "paper" / "generated")
+    call("dvc", "repro", "--single-item", *(f"analysis@{name}" for name in staged))
     call("quarto", "render", "paper/")
     notebook = (tmp_path / "paper/_output/generated/replication/notebook.html").read_text()
     assert "toybox (miniature archives). Toy: Toybox-format videos" in " ".join(notebook.split())
