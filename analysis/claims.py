@@ -17,7 +17,7 @@ from toyshift.report.claims import CLAIMS
 from toyshift.report.statements import QUESTIONS, STATEMENTS
 from toyshift.report.style import colours
 from toyshift.report.table import number, shown
-from toyshift.report.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED
+from toyshift.report.verdicts import CONTRADICTED, INCONCLUSIVE, NOT_TESTED, SUPPORTED, WITHHELD
 
 begun = {name: study for name, study in studies().items() if study.begun and study.params.round == 1}
 findings = {claim.number: {name: judge(claim, study) for name, study in begun.items()} for claim in CLAIMS}
@@ -161,7 +161,7 @@ show_rows(
 
 # %%
 STATED = {1: INCONCLUSIVE, 5: INCONCLUSIVE, 6: CONTRADICTED, 7: SUPPORTED, 10: INCONCLUSIVE, 12: CONTRADICTED}
-STATED |= {8: INCONCLUSIVE, 11: CONTRADICTED, 13: SUPPORTED}
+STATED |= {4: INCONCLUSIVE, 8: INCONCLUSIVE, 11: CONTRADICTED, 13: SUPPORTED}
 
 
 def stated(name):
@@ -175,7 +175,12 @@ def stated(name):
 def restated(name):
     tested = {number: each[name] for number, each in retested.items() if each[name].effect}
     found = {f"{finding.verdict}_{number}": True for number, finding in tested.items()}
-    return found | {f"effect_{number}": finding.effect.rpartition(" ")[0] for number, finding in tested.items()}
+    for verdict in (SUPPORTED, CONTRADICTED, WITHHELD):
+        found[verdict] = str(sum(retested[each.number][name].verdict == verdict for each in STATEMENTS))
+    for key in ("6a", "A"):
+        if key in tested:
+            found[f"effect_{key}"] = shown(tested[key].worst.estimate, "+.2f")
+    return found
 
 
 quoted = {name: stated(name) for name in with_toys} | {name: restated(name) for name in second}

@@ -4,42 +4,20 @@ import json
 import math
 import os
 import re
-import runpy
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import matplotlib as mpl
 import pytest
-import yaml
 from report import test_labels
 from report.made_up import EXPERIMENTS, TABLES, write_study
+from report.notebooks import NOTEBOOKS, run_notebooks
 
 ROOT = Path(__file__).parents[2]
-NOTEBOOKS = yaml.safe_load((ROOT / "params.yaml").read_text())["analyses"]
 ORIGINALS = {("Main paper", "Figure"): 6, ("ToddlerNet", "Table"): 2, ("ToddlerNet", "Figure"): 11}
 HOSTILE = '<script>x</script> #panic("x") {{< meta nothing >}} \\ "@fig-none *'
 QUARTO = shutil.which("quarto", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
-
-
-def run_notebooks(checkout, names, out, variables=None):
-    """In this process, which is much faster than a kernel each. Returns the Markdown that they show."""
-    shown = []
-    (checkout / "analysis").mkdir(exist_ok=True)
-    with pytest.MonkeyPatch.context() as patch, mpl.rc_context():
-        patch.chdir(checkout / "analysis")
-        patch.syspath_prepend(ROOT / "analysis")
-        patch.setattr("IPython.display.display", lambda thing, **_: shown.append(getattr(thing, "data", None)))
-        for helper in ("_notebook", "_figures"):  # they remember the studies, and set the style
-            sys.modules.pop(helper, None)
-        for name in names:
-            (out / name).mkdir(parents=True, exist_ok=True)
-            patch.setenv("TOYSHIFT_KEEP", str(out / name))
-            left = runpy.run_path(ROOT / "analysis" / f"{name}.py")
-            if variables is not None:
-                variables[name] = left
-    return "\n".join(text for text in shown if isinstance(text, str))
 
 
 def values(folder, name):

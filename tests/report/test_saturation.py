@@ -7,10 +7,12 @@ from report.made_up import write_study
 
 from toyshift import load
 from toyshift.errors import UserError
-from toyshift.report import effects, tables
+from toyshift.report import tables
+from toyshift.report.claim_tables import judge
+from toyshift.report.claims import CLAIMS
 from toyshift.report.intervals import Estimate, percent
-from toyshift.report.records import UntestableError
 from toyshift.report.saturation import effective_objects, enough_views, fit, object_worth
+from toyshift.report.statements import STATEMENTS
 
 GRID = [(4, 1), (2, 8), (4, 4), (16, 1), (2, 32), (4, 16), (16, 4), (64, 1)]
 OBJECTS, VIEWS = zip(*GRID, strict=True)
@@ -90,8 +92,8 @@ def test_cells_with_more_training_are_not_pooled_with_the_rest(tmp_path):
         data = tables.build(study, table).data
         assert set(data["no_fit"]) == {reason}
         assert not {"redundancy", "objects_gain"} & set(data)
-    with pytest.raises(UntestableError, match=reason):
-        effects.views_for_objects(study)
+    on_views = [claim for claim in (*CLAIMS, *STATEMENTS) if str(claim.number) == "11"]
+    assert [judge(claim, study).obstacle for claim in on_views] == [reason, reason]
 
 
 def test_the_table_of_a_study(tmp_path):

@@ -10,7 +10,7 @@ import miniature
 import pytest
 import tiny
 import yaml
-from report.test_paper import NOTEBOOKS, run_notebooks
+from report.notebooks import NOTEBOOKS, run_notebooks
 
 from toyshift.project import studies
 from toyshift.store.params import Study

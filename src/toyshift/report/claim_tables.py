@@ -52,11 +52,15 @@ class Finding:
         return verdict(self.comparisons)
 
     @property
-    def effect(self) -> str:
-        """That of the least favourable comparison; of a contradicted claim, among those that contradict it."""
+    def worst(self) -> Comparison | None:
+        """The least favourable comparison; of a contradicted claim, among those that contradict it."""
         made = [each for each in self.comparisons if each.made]
         contradicting = [each for each, found in zip(made, verdicts(made), strict=True) if found == CONTRADICTED]
-        worst = min(contradicting or made, key=lambda each: each.slack, default=None)
+        return min(contradicting or made, key=lambda each: each.slack, default=None)
+
+    @property
+    def effect(self) -> str:
+        worst = self.worst
         if not (worst and worst.estimate):
             return ""
         return f"{shown(worst.estimate, '+.1f' if worst.unit == 'points' else '+.2f')} {worst.unit}"

@@ -111,6 +111,8 @@ def _toys_easier(study: Records) -> Comparisons:
 
 def _views_matter_more(study: Records) -> Comparisons:
     for row in worth(study, study.needed(*study.params.tables.get("views", []))).rows:
+        if "no_fit" in row:
+            raise UntestableError(row["no_fit"])
         if row["tested_on"] == "toy":
             gain = row["views_gain"] - row["objects_gain"] if "views_gain" in row else None
             yield Comparison(
