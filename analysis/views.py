@@ -17,6 +17,7 @@ from _notebook import latest, one, quote, recorded, rows, show_rows, show_table
 
 from toyshift.report import convergence, effects
 from toyshift.report.intervals import combined
+from toyshift.report.records import UntestableError
 from toyshift.report.saturation import Fit, effective_objects, fits
 from toyshift.report.style import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from toyshift.report.table import number, shown
@@ -105,7 +106,10 @@ show_rows(
 
 # %%
 def trade(study):
-    found = effects.views_for_objects(study).get(PLAIN)
+    try:
+        found = effects.views_for_objects(study).get(PLAIN)
+    except UntestableError:  # the table `saturation` says why
+        return None
     return found and combined([-1], [found.estimate])
 
 

@@ -129,6 +129,14 @@ def test_a_broken_paper_and_a_contradicted_outcome_are_caught(committed, tmp_pat
     }
 
 
+def test_a_grid_with_unequal_training_quotes_no_trade(tmp_path):
+    grid = {f"cell-{o}x{v}": {"domains": ["toy"], "objects": o, "views": v} for o, v in ((2, 8), (16, 1))}
+    grid["cell-16x1"]["recipe"] = {"steps": 12_345}
+    write_study(scratch_checkout(tmp_path) / "studies/mine", {"views": grid}, study="mine", root="../..")
+    assert "its cells also differ in steps" in run_notebooks(tmp_path, ["views"], tmp_path / "out")
+    assert values(tmp_path / "out", "views")["mine"] == {}
+
+
 def test_our_own_experiments_figures_draw_the_records(tmp_path):
     def marked(axes):
         return [y for line in axes.lines if line.get_marker() == "o" for y in line.get_ydata()]
